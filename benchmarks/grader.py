@@ -19,11 +19,13 @@ from pathlib import Path
 
 import psutil
 
-from grading.assignment import Json, Notebook, load_assignment
-from grading.folders import Course, write_whole
+from grading.assignments.load import load_assignment
+from grading.assignments.model import Json, Notebook
+from grading.commands.init import lay_out
+from grading.common.files import write_whole
+from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.records import read_records
-from grading.init import lay_out
 from tests.notebooks.answers import NAMES, sample_answers
 
 STOCK_SAMPLE = 3

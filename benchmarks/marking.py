@@ -15,12 +15,12 @@ from statistics import median, quantiles
 
 from playwright.async_api import async_playwright
 
-from grading.folders import Course
+from grading.common.paths import Course
+from grading.common.verdict import Verdict
 from grading.gradebook.database import open_gradebook, transaction
-from grading.mark.desk import Desk
 from grading.mark.server import listening
-from grading.report import write_report
-from grading.sandbox.job import Verdict
+from grading.mark.session import Session
+from grading.pages.report import write_report
 from tests.grading.pages.classroom import Classroom
 
 ASSIGNMENT = "02-proofs"
@@ -58,10 +58,10 @@ def cpu_ms(job: Callable[[], object]) -> float:
 
 
 async def time_keys(room: Classroom, presses: int) -> dict[str, list[float]]:
-    desk = Desk(room.course, room.assignment, room.db)
-    writer = asyncio.create_task(desk.keep_feedback_current())
+    session = Session(room.course, room.assignment, room.db)
+    writer = asyncio.create_task(session.keep_feedback_current())
     times: dict[str, list[float]] = {"1": [], "n": []}
-    async with listening(desk) as address, async_playwright() as playwright:
+    async with listening(session) as address, async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = await browser.new_page()
         await page.goto(address)

@@ -1,6 +1,6 @@
 """`python -m grading` is the `ladder` command."""
 
-from grading.cli import main
+from grading.commands.cli import main
 
 if __name__ == "__main__":
     main()

@@ -7,7 +7,7 @@ import sysconfig
 import pytest
 from playwright.sync_api import sync_playwright
 
-from grading.folders import Course
+from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from tests.grading.builders import write_source
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from grading.check import check
-from grading.settings import load_settings
+from grading.authoring.check import check
+from grading.common.settings import load_settings
 from tests.grading.builders import NAME, cell, write_source
 from tests.notebooks.answers import REPOSITORY
 from tests.reference import PAGE, reference

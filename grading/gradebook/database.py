@@ -1,16 +1,15 @@
 """Open gradebook.db, and add to nbgrader's tables what they have no column for."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
-from grading.errors import LadderError
-from grading.folders import Course
+from grading.common.errors import LadderError
+from grading.common.paths import Course
 
 FORMAT = 1
-SCHEMA = f"""
+SCHEMA = """
 CREATE TABLE IF NOT EXISTS ladder_submission (
     assignment TEXT, student TEXT,
     files TEXT,       -- digest of what was handed in
@@ -32,10 +31,18 @@ CREATE TABLE IF NOT EXISTS ladder_past_mark (  -- marks on answers or cells sinc
     manual_score REAL, extra_credit REAL, comment TEXT,
     PRIMARY KEY (assignment, student, notebook, cell, answer)
 );
+CREATE TABLE IF NOT EXISTS ladder_rubric (  -- items changed or added while marking
+    assignment TEXT, notebook TEXT, cell TEXT, words TEXT,
+    points REAL,
+    source_points REAL,  -- what the source said at the time; NULL for an added item
+    PRIMARY KEY (assignment, notebook, cell, words)
+);
+CREATE TABLE IF NOT EXISTS ladder_student_key (  -- every id that a student is known by
+    student TEXT, kind TEXT, value TEXT, PRIMARY KEY (student, kind, value)
+);
 CREATE INDEX IF NOT EXISTS ladder_grade_notebook ON grade (notebook_id);
 CREATE INDEX IF NOT EXISTS ladder_comment_notebook ON comment (notebook_id);
 CREATE INDEX IF NOT EXISTS ladder_notebook_assignment ON submitted_notebook (assignment_id);
-PRAGMA user_version = {FORMAT};
 """
 
 
@@ -43,13 +50,17 @@ PRAGMA user_version = {FORMAT};
 def open_gradebook(course: Course) -> Iterator[sqlite3.Connection]:
     """Connect, creating the gradebook if need be. Group writes with `transaction`."""
     if not course.gradebook.exists():
-        _create(course)
+        from grading.gradebook.creation import create_gradebook
+
+        create_gradebook(course)
     with closing(sqlite3.connect(course.gradebook, timeout=60, isolation_level=None)) as db:
         db.row_factory = sqlite3.Row
         try:
             (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version <= FORMAT:  # this writes only if a table is missing
+                db.executescript(SCHEMA)
             if version < FORMAT:
-                db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} COMMIT;")
+                db.execute(f"PRAGMA user_version = {FORMAT}")
         except sqlite3.DatabaseError as error:
             raise LadderError(
                 f"{course.gradebook} cannot be used: {error}. Restore it from a backup, or move "
@@ -86,16 +97,3 @@ def find_or_add(db: sqlite3.Connection, table: str, **columns: object) -> str:
         f"INSERT INTO {table} (id, {', '.join(columns)}) VALUES (?{blanks})", [row_id, *values]
     )
     return row_id
-
-
-def _create(course: Course) -> None:
-    from filelock import FileLock
-
-    from grading.prepare import create_gradebook
-
-    course.cache.mkdir(exist_ok=True)
-    with FileLock(course.cache / "gradebook.lock"):
-        if not course.gradebook.exists():
-            partial = course.cache / f"{new_id()}.db"
-            create_gradebook(partial)
-            os.replace(partial, course.gradebook)

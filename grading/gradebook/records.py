@@ -122,6 +122,14 @@ LEFT JOIN comment ON comment.notebook_id = copy.id AND comment.cell_id = coalesc
 LEFT JOIN ladder_verdict verdict ON verdict.grade_id = grade.id
 WHERE handed.assignment_id = (SELECT id FROM assignment WHERE name = :assignment) AND {only}
 """
+# Naming the cell's id lets SQLite go straight to each student's one grade.
+ONE_QUESTION = SCORES.format(
+    only="""grade.cell_id = (
+        SELECT base_cell.id FROM base_cell
+        JOIN notebook ON notebook.id = notebook_id JOIN assignment ON assignment.id = assignment_id
+        WHERE (assignment.name, notebook.name, base_cell.name) = (:assignment, :notebook, :cell)
+              AND type != 'SolutionCell')"""
+)
 STUDENTS = """
 SELECT student.*, notes, unreadable,
        CASE WHEN seen.student IS NOT NULL AND tests IS NULL
@@ -168,3 +176,11 @@ def read_records(
         )
         for row in rows(STUDENTS, "student.id")
     ]
+
+
+def read_scores(
+    db: sqlite3.Connection, assignment: str, notebook: str, cell: str
+) -> list[tuple[str, Score]]:
+    """Each student's score on one question."""
+    rows = db.execute(ONE_QUESTION, {"assignment": assignment, "notebook": notebook, "cell": cell})
+    return [(student, Score(*fields)) for student, _, _, *fields in rows]

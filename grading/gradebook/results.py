@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from grading.folders import Course
+from grading.common.paths import Course
+from grading.common.verdict import Verdict
 from grading.gradebook.database import find_or_add, new_id, transaction
 from grading.gradebook.marks import save_comment, save_students
 from grading.gradebook.records import Student
 from grading.gradebook.structure import KEEP_MARKS
-from grading.sandbox.job import Verdict
 
 
 @dataclass

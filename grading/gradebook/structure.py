@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from grading.assignment import Assignment, Cell, Notebook, Role
+from grading.assignments.model import Assignment, Cell, Notebook, Role
 from grading.gradebook.database import find_or_add, new_id, transaction
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
@@ -15,16 +15,18 @@ TYPES = {
 }
 
 
+def is_registered(db: sqlite3.Connection, assignment: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM assignment WHERE name = ?", [assignment]).fetchone())
+
+
 def register(db: sqlite3.Connection, assignment: Assignment) -> None:
     """Unlike nbgrader, this allows cells to be added and removed after grading."""
     with transaction(db):
-        row = db.execute("SELECT id FROM assignment WHERE name = ?", [assignment.name]).fetchone()
-        (course_id,) = db.execute("SELECT min(id) FROM course").fetchone()
-        assignment_id = (
-            row[0]
-            if row
-            else find_or_add(db, "assignment", name=assignment.name, course_id=course_id)
+        db.execute(
+            "INSERT OR IGNORE INTO assignment (id, name, course_id) VALUES (?, ?, ?)",
+            [new_id(), assignment.name, *db.execute("SELECT min(id) FROM course").fetchone()],
         )
+        assignment_id = find_or_add(db, "assignment", name=assignment.name)
         notebooks = {notebook.name: notebook for notebook in assignment.notebooks}
         for name in notebooks:
             find_or_add(db, "notebook", name=name, assignment_id=assignment_id)

@@ -1,5 +1,5 @@
 """Between the course and a learning-management system.
 
 `collect` takes a download in, `deadlines` prices lateness, and `export` sends grades back.
-`systems/` knows each system's file names and grade sheet, and `people` who is who across them.
+`systems/` knows each system's file names and grade sheet.
 """

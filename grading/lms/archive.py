@@ -14,10 +14,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 
 LITTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.IGNORECASE)
-RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 # zipfile raises RuntimeError for a password or an unknown compression.
 DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 
@@ -149,18 +148,6 @@ def is_notebook(name: str) -> bool:
 def is_work(name: str) -> bool:
     """Whether a student might hand in this file alone."""
     return is_notebook(name) or name.lower().endswith((".zip", ".pdf"))
-
-
-def safe_name(name: str) -> str:
-    """A visible file name that Linux, macOS and Windows all accept.
-
-    >>> safe_name("../aux: why?.ipynb"), safe_name("NUL.txt")
-    ('_aux_ why_.ipynb', '_NUL.txt')
-    """
-    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", name).strip(". ") or "_"
-    if len(encoded := name.encode()) > 150:
-        name = (encoded[:100] + b"~" + encoded[-40:]).decode("utf-8", "ignore")
-    return f"_{name}" if RESERVED.match(name) else name
 
 
 def _list_nested(content: bytes, path: str) -> Listing | None:

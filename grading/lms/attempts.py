@@ -7,11 +7,12 @@ import sqlite3
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from grading.assignment import digest_of
-from grading.errors import LadderError
-from grading.folders import NOT_COLLECTED, Course, write_whole
+from grading.common.digests import digest_of
+from grading.common.errors import LadderError
+from grading.common.files import safe_name, write_whole
+from grading.common.paths import NOT_COLLECTED, Course
 from grading.gradebook.results import mark_as_waiting
-from grading.lms.archive import File, list_folder, safe_name, unpack
+from grading.lms.archive import File, list_folder, unpack
 from grading.lms.systems.base import Claim
 from grading.lms.times import read_stamp
 
@@ -60,7 +61,7 @@ def stage(course: Course, student: str, assignment: str, claims: list[Claim]) ->
         if new.clock != old.clock or new.order >= old.order:
             _stamp(folder, new, claims[0].time)
         return []
-    if old and _is_older(new, old, _shelf(folder)):
+    if old and _is_older(new, old, _history(folder)):
         return [
             f"{claims[0].file.path}: not taken, as {student} has handed in newer work. To go back "
             f"to it, move {folder.relative_to(course.root)} away and grade this download again."
@@ -93,14 +94,14 @@ def swap_in_staged(course: Course, assignment: str, db: sqlite3.Connection) -> N
 
 def _swap_in(ready: Path, folder: Path) -> None:
     if folder.exists():
-        shelf = _shelf(folder)
-        shelf.mkdir(parents=True, exist_ok=True)
-        numbers = [int(path.name) for path in shelf.iterdir() if path.name.isdecimal()]
-        shutil.move(folder, shelf / str(max(numbers, default=0) + 1))
+        history = _history(folder)
+        history.mkdir(parents=True, exist_ok=True)
+        numbers = [int(path.name) for path in history.iterdir() if path.name.isdecimal()]
+        shutil.move(folder, history / str(max(numbers, default=0) + 1))
     ready.rename(folder)
 
 
-def _shelf(folder: Path) -> Path:
+def _history(folder: Path) -> Path:
     return folder.parents[2] / "attempts" / folder.parent.name / folder.name
 
 
@@ -127,10 +128,10 @@ def _current(folder: Path) -> Receipt | None:
     return Receipt(_digest(files), "time", time.timestamp()) if time else Receipt(_digest(files))
 
 
-def _is_older(new: Receipt, old: Receipt, shelf: Path) -> bool:
+def _is_older(new: Receipt, old: Receipt, history: Path) -> bool:
     if new.clock == old.clock and new.order != old.order:
         return new.order < old.order
-    return any((past := _current(path)) and past.digest == new.digest for path in shelf.glob("*"))
+    return any((past := _current(path)) and past.digest == new.digest for path in history.glob("*"))
 
 
 def _digest(files: dict[str, File]) -> str:

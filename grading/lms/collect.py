@@ -4,31 +4,35 @@ import io
 import sqlite3
 import zipfile
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from grading.assignment import Assignment
-from grading.errors import LadderError
-from grading.folders import Course
+from grading.assignments.model import Assignment
+from grading.common.errors import LadderError
+from grading.common.paths import Course
+from grading.common.wording import some
+from grading.gradebook.people import People
 from grading.lms import archive
 from grading.lms.attempts import read_receipt, stage, swap_in_staged, write_time
-from grading.lms.people import People
 from grading.lms.roster import persons_in, read_sheet
 from grading.lms.systems import read_download, system_of
-from grading.lms.systems.base import Claim, Download
+from grading.lms.systems.base import Claim, Download, Reason
 from grading.lms.table import Table
 from grading.lms.times import read_stamp
-from grading.wording import some
 
-NAMELESS = "its name does not say whose work it is. Put the student's id in it"
-STRAY = "no student's notebook goes with it"
+NAMELESS = Reason("its name does not say whose work it is. Put the student's id in it")
+STRAY = Reason("no student's notebook goes with it")
+LITTER = Reason("it is a hidden or system file", routine=True)
+REPLACED = Reason("a later attempt replaces it")
 
 
 def collect(
     course: Course,
     assignment: Assignment,
     db: sqlite3.Connection,
+    answers_in: Callable[[archive.File], int],
     source: Path | None,
     roster: Path | None = None,
 ) -> list[str]:
@@ -41,7 +45,10 @@ def collect(
     if table:  # first, so that new students take the roster's ids
         people.enrol(persons_in(table, assignment.name).values())
     if source and source.resolve() != (course.root / "submitted").resolve():
-        notes = _take_download(course, assignment, people, source, table)
+        others = [name for name in course.assignments() if name != assignment.name]
+        title = "" if archive.is_notebook(source.name) else source.resolve().name
+        download = Download(title.removesuffix(".zip"), [], assignment, people, others, answers_in)
+        notes = _take_download(course, download, source, table)
         swap_in_staged(course, assignment.name, db)
     if table:
         notes += _compare_with_roster(course, assignment.name, people, table)
@@ -70,39 +77,35 @@ def _compare_with_roster(
 
 
 def _take_download(
-    course: Course, assignment: Assignment, people: People, source: Path, table: Table | None
+    course: Course, download: Download, source: Path, table: Table | None
 ) -> list[str]:
     if course.root.resolve().is_relative_to(source.resolve()):
         raise LadderError(f"{source} holds the course itself. Give the folder of students' work.")
-    others = [name for name in course.assignments() if name != assignment.name]
+    assignment = download.assignment
     with ExitStack() as stack:
         listing = _list(source, stack)
-        name = (
-            "" if archive.is_notebook(source.name) else source.resolve().name.removesuffix(".zip")
-        )
-        claims = read_download(Download(name, listing.files, assignment, people, others))
+        claims = read_download(replace(download, files=listing.files))
         if table:
             persons = persons_in(table, assignment.name)
             claims = system_of(table.header).share_out(claims, table, persons)
         attempts, skipped = _latest_attempts(claims)
         if not attempts:
-            reasons = [*listing.refused, *(f"A file was left, as {why}." for why in skipped)]
+            reasons = [*listing.refused, *(f"A file was left, as {why.text}." for why in skipped)]
             raise LadderError(
                 f"{source} holds no work for {assignment.name}. {' '.join(reasons[:3])}".strip()
                 + " Give the LMS's zip of submissions, or a folder of notebooks."
             )
-        _check_assignment(attempts, assignment.name, others, source)
+        _check_assignment(attempts, assignment.name, download.other_assignments, source)
         notes = listing.refused
-        ids = people.enrol(attempt[0].person for attempt in attempts)
+        ids = download.people.enrol(attempt[0].person for attempt in attempts)
         for attempt in attempts:
             notes += stage(course, ids[attempt[0].person], assignment.name, attempt)
     claimed = {claim.file for claim in claims}
     for file in listing.files:
         if file not in claimed:
-            skipped.setdefault(NAMELESS if archive.is_work(file.path) else STRAY, []).append(
-                file.path
-            )
-    skipped["it is a hidden or system file"] = listing.litter
+            why = NAMELESS if archive.is_work(file.path) else STRAY
+            skipped.setdefault(why, []).append(file.path)
+    skipped[LITTER] = listing.litter
     return notes + [line for why, paths in skipped.items() for line in _not_taken(paths, why)]
 
 
@@ -161,7 +164,7 @@ def _without_outer_zip(listing: archive.Listing, source: Path) -> archive.Listin
     return archive.Listing(files, listing.refused + inner.refused, listing.litter + inner.litter)
 
 
-def _latest_attempts(claims: list[Claim]) -> tuple[list[list[Claim]], dict[str, list[str]]]:
+def _latest_attempts(claims: list[Claim]) -> tuple[list[list[Claim]], dict[Reason, list[str]]]:
     """Each student's last notebook with whatever followed it, and the other paths by reason."""
     skipped = defaultdict(list)
     attempts: dict[object, dict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))
@@ -181,7 +184,7 @@ def _latest_attempts(claims: list[Claim]) -> tuple[list[list[Claim]], dict[str, 
         counted = [claim for attempt in in_order[start:] for claim in attempt]
         latest.append([replace(claim, time=counted[-1].time) for claim in counted])
         paths = [claim.file.path for attempt in in_order[:start] for claim in attempt]
-        skipped["a later attempt replaces it"] += paths
+        skipped[REPLACED] += paths
     return latest, {why: paths for why, paths in skipped.items() if paths}
 
 
@@ -189,9 +192,7 @@ def _has_notebook(attempt: list[Claim]) -> bool:
     return any(archive.is_notebook(claim.name) or archive.is_zip(claim.name) for claim in attempt)
 
 
-def _not_taken(paths: list[str], why: str) -> list[str]:
-    """A line for each file that could be someone's work for this assignment, one for the rest."""
-    routine = why.startswith(("it is", "it was"))
-    if routine and len(paths) > 1:
-        return [f"{some(paths, 3)}: each not taken, as {why}."]
-    return [f"{path}: not taken, as {why}." for path in paths]
+def _not_taken(paths: list[str], why: Reason) -> list[str]:
+    if why.routine and len(paths) > 1:
+        return [f"{some(paths, 3)}: each not taken, as {why.text}."]
+    return [f"{path}: not taken, as {why.text}." for path in paths]

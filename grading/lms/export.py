@@ -6,20 +6,22 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path
 
-from grading.assignment import load_assignment
-from grading.errors import LadderError
-from grading.folders import Course, write_whole
+from grading.assignments.load import load_assignment
+from grading.common.errors import LadderError
+from grading.common.files import write_whole
+from grading.common.paths import Course
+from grading.common.settings import load_settings
+from grading.common.wording import some
 from grading.gradebook.database import open_gradebook
+from grading.gradebook.people import People, class_records
 from grading.gradebook.records import Record, Status
+from grading.gradebook.structure import is_registered
 from grading.lms.attempts import read_receipt
 from grading.lms.deadlines import apply_deadlines
 from grading.lms.fill import could_be_ours, fill, find_column, spelled, titles
-from grading.lms.people import People, class_records
 from grading.lms.roster import persons_in, read_sheet
 from grading.lms.systems import system_called, system_of
 from grading.lms.table import Column, Table, as_text
-from grading.settings import load_settings
-from grading.wording import some
 
 Grades = dict[str, list[Record]]  # by assignment
 HEADER = "student name email assignment status auto_score score max_score late_penalty problem"
@@ -84,7 +86,7 @@ def _read_grades(
 ) -> tuple[Grades, list[str]]:
     grades, notes = {}, []
     for name in names:
-        if not db.execute("SELECT 1 FROM assignment WHERE name = ?", (name,)).fetchone():
+        if not is_registered(db, name):
             continue
         sentences = apply_deadlines(course, load_assignment(course, name), db)
         records = class_records(db, name)
@@ -178,7 +180,7 @@ def _zip_feedback(
     course: Course, name: str, records: list[Record], db: sqlite3.Connection, path: Path
 ) -> str:
     """Name each page after the file that the student handed in, which is how an LMS places it."""
-    from grading.feedback import refresh_feedback
+    from grading.pages.feedback import refresh_feedback
 
     refresh_feedback(course, load_assignment(course, name), db)
     content, count = io.BytesIO(), 0

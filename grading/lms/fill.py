@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
+from grading.gradebook.people import People
+from grading.gradebook.person import Person
 from grading.gradebook.records import Record, Status
-from grading.lms.people import People
-from grading.lms.person import Person
 from grading.lms.table import Column, Table, label, number
 
 EXCUSED = ("ex", "excused", "exempt")

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from grading.errors import LadderError
-from grading.lms.person import ANY, EMAIL, Person, name_words, plain
+from grading.common.errors import LadderError
+from grading.gradebook.person import ANY, EMAIL, Person, name_words, plain
 from grading.lms.systems import LMSES, system_of
 from grading.lms.systems.base import System
 from grading.lms.table import Row, Table, label, read_table

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 
 MAX_MEGABYTES = 50
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

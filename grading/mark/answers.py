@@ -1,24 +1,13 @@
 """The answers to one question that need a person, with identical ones taken together."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grading.assignment import Question
-from grading.gradebook.records import SCORES, Score
-from grading.mark.rubric import total
+from grading.gradebook.records import Score
+from grading.gradebook.rubrics import total
 from grading.pages.comments import Comment
-
-# Naming the cell's id lets SQLite go straight to each student's one grade.
-ONE_QUESTION = SCORES.format(
-    only="""grade.cell_id = (
-        SELECT base_cell.id FROM base_cell
-        JOIN notebook ON notebook.id = notebook_id JOIN assignment ON assignment.id = assignment_id
-        WHERE (assignment.name, notebook.name, base_cell.name) = (:assignment, :notebook, :cell)
-              AND type != 'SolutionCell')"""
-)
 
 
 @dataclass
@@ -40,12 +29,6 @@ class Answer:
     def typed(self) -> bool:
         """Whether someone chose the points outright, here or in formgrader."""
         return self.marked and self.score.manual != total(self.comment.items, self.score.max_points)
-
-
-def read_answers(db: sqlite3.Connection, assignment: str, question: Question) -> list[Answer]:
-    values = {"assignment": assignment, "notebook": question.notebook, "cell": question.cell.name}
-    rows = db.execute(ONE_QUESTION, values)
-    return group((student, Score(*fields)) for student, _, _, *fields in rows)
 
 
 def group(scores: Iterable[tuple[str, Score]]) -> list[Answer]:

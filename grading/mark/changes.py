@@ -6,9 +6,9 @@ showed (`seen`). Changes that can both hold are merged. Others are refused, and 
 
 import math
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
+from grading.gradebook.rubrics import Rubric, total
 from grading.mark.answers import Answer
-from grading.mark.rubric import Rubric, total
 from grading.pages.comments import Comment
 
 Mark = tuple[float | None, Comment]

@@ -10,12 +10,12 @@ from urllib.parse import quote, urlencode
 from markupsafe import Markup
 from tornado.web import HTTPError, RequestHandler
 
-from grading.assignment import Question
-from grading.errors import LadderError
+from grading.assignments.model import Question
+from grading.common.errors import LadderError
 from grading.gradebook.database import transaction
 from grading.mark.changes import read_points
-from grading.mark.desk import Desk
-from grading.mark.shelf import Item
+from grading.mark.files import LinkedFile
+from grading.mark.session import Session
 from grading.pages.questions import Work
 from grading.pages.render import render
 
@@ -30,8 +30,8 @@ class View(RequestHandler):
 
     notice = ""
 
-    def initialize(self, desk: Desk, token: str) -> None:
-        self.desk, self.token = desk, token
+    def initialize(self, session: Session, token: str) -> None:
+        self.session, self.token = session, token
 
     def prepare(self) -> None:
         # There is no cookie: a browser would send it to every other port on this computer.
@@ -41,7 +41,7 @@ class View(RequestHandler):
 
     def post(self, *path: str) -> None:
         try:
-            with transaction(self.desk.db):
+            with transaction(self.session.db):
                 self.notice = self.change(*path)
         except (LadderError, sqlite3.OperationalError) as refusal:
             self.set_status(409)
@@ -58,7 +58,7 @@ class View(RequestHandler):
         return read_points(self.field(name))
 
     def question(self, notebook: str, cell: str) -> Question:
-        for question in self.desk.assignment.questions:
+        for question in self.session.assignment.questions:
             if question.key == (notebook, cell):
                 return question
         raise HTTPError(404)
@@ -68,17 +68,17 @@ class View(RequestHandler):
         return f"/{place}?{urlencode(query | {'token': self.token})}"
 
     def work(self, student: str) -> Work:
-        return Work(self.desk.course, self.desk.assignment.name, student)
+        return Work(self.session.course, self.session.assignment.name, student)
 
-    def light(self, html: Markup) -> Markup:
-        return self.desk.shelf.lift_photographs(html, partial(self.url, "file"))
+    def with_links(self, html: Markup) -> Markup:
+        return self.session.files.link_photographs(html, partial(self.url, "file"))
 
     def documents(self, student: str) -> list[tuple[str, str]]:
         """The ending and the address of each. Its name could give the student away."""
         found = []
-        for path in self.desk.documents(student):
+        for path in self.session.documents(student):
             kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
-            key = self.desk.shelf.put(Item(kind, path.read_bytes))
+            key = self.session.files.put(LinkedFile(kind, path.read_bytes))
             found.append((path.suffix.lower(), self.url("file", key)))
         return found
 
@@ -86,17 +86,17 @@ class View(RequestHandler):
         nonce = secrets.token_urlsafe()
         self.set_header("Content-Security-Policy", POLICY.format(nonce))
         self.set_header("Cache-Control", "no-store")
-        shared = {"assignment": self.desk.assignment, "url": self.url}
+        shared = {"assignment": self.session.assignment, "url": self.url}
         self.write(render(f"mark/{template}", view=self, nonce=nonce, **shared, **values))
 
     def compute_etag(self) -> None:
         return None
 
 
-class Shelved(View):
+class FileView(View):
     def get(self, key: str) -> None:
         """A student's file is only ever a download or an <img>, so it can run nothing here."""
-        if (item := self.desk.shelf.items.get(key)) is None:
+        if (item := self.session.files.items.get(key)) is None:
             raise HTTPError(404)
         self.set_header("Content-Type", item.kind)
         self.set_header("Content-Disposition", "attachment")

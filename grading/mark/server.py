@@ -13,21 +13,21 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application
 
-from grading.assignment import Assignment
-from grading.errors import LadderError
-from grading.feedback import refresh_feedback
-from grading.folders import Course
+from grading.assignments.model import Assignment
+from grading.common.errors import LadderError
+from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from grading.mark import views
-from grading.mark.desk import Desk
-from grading.mark.handler import Shelved
+from grading.mark.handler import FileView
+from grading.mark.session import Session
+from grading.pages.feedback import refresh_feedback
 
 ROUTES = {
     "/": views.Overview,
     "/question/([^/]+)/([^/]+)": views.OneQuestion,
     "/students": views.Students,
     "/student/([^/]+)": views.OneStudent,
-    "/file/([^/]+)": Shelved,
+    "/file/([^/]+)": FileView,
 }
 
 
@@ -37,16 +37,16 @@ def serve(
     """Print the address of the marking pages, and serve them until interrupted."""
 
     async def run() -> None:
-        async with listening(desk, port) as address:
+        async with listening(session, port) as address:
             print(f"Mark {assignment.name} at\n\n    {address}\n", flush=True)
             print("Each mark is saved at once. Press Ctrl+C to stop.", flush=True)
             if open_browser:  # in a thread, since some browsers return only when they close
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-            await desk.keep_feedback_current()
+            await session.keep_feedback_current()
 
     with open_gradebook(course) as db:
-        desk = Desk(course, assignment, db)
-        if not any(record.scores or record.problem for record in desk.records()):
+        session = Session(course, assignment, db)
+        if not any(record.scores or record.problem for record in session.records()):
             raise LadderError(
                 f"There is nothing to mark yet. Run `ladder grade {assignment.name}` first."
             )
@@ -54,12 +54,12 @@ def serve(
             signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             asyncio.run(run())
-        desk.reload()
-        refresh_feedback(course, desk.assignment, db)
+        session.reload()
+        refresh_feedback(course, session.assignment, db)
 
 
 @asynccontextmanager
-async def listening(desk: Desk, port: int = 0) -> AsyncIterator[str]:
+async def listening(session: Session, port: int = 0) -> AsyncIterator[str]:
     """Start the server, and give its address."""
     try:
         sockets = bind_sockets(port, "127.0.0.1")
@@ -67,7 +67,7 @@ async def listening(desk: Desk, port: int = 0) -> AsyncIterator[str]:
         raise LadderError(f"Port {port} cannot be used: {error}. Choose another.") from error
     token = secrets.token_urlsafe(24)
     routes: list[Any] = [
-        (path, view, {"desk": desk, "token": token}) for path, view in ROUTES.items()
+        (path, view, {"session": session, "token": token}) for path, view in ROUTES.items()
     ]
     pages = Application(routes, log_function=lambda _: None)  # a log would show the token
     server = HTTPServer(pages, max_body_size=1_000_000)

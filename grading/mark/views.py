@@ -2,11 +2,12 @@
 
 from tornado.web import HTTPError
 
-from grading.assignment import Question
-from grading.errors import LadderError
+from grading.assignments.model import Question
+from grading.common.errors import LadderError
 from grading.gradebook.marks import release_hold
+from grading.gradebook.people import class_records
 from grading.gradebook.records import Record, Score, Status
-from grading.lms.people import class_records
+from grading.gradebook.rubrics import remove_item, save_item, source_rubric
 from grading.mark import changes
 from grading.mark.answers import (
     Answer,
@@ -17,7 +18,6 @@ from grading.mark.answers import (
     reusable_remarks,
 )
 from grading.mark.handler import View
-from grading.mark.rubric import remove_item, save_item, source_rubric
 from grading.pages.render import count
 
 RESUBMITTED = "The student has handed in new work, so your change was not saved. Look again."
@@ -25,11 +25,11 @@ RESUBMITTED = "The student has handed in new work, so your change was not saved.
 
 class Overview(View):
     def get(self) -> None:
-        self.desk.reload()
-        records = self.desk.records()
+        self.session.reload()
+        records = self.session.records()
         queues = [
             (question, answers)
-            for question in self.desk.assignment.questions
+            for question in self.session.assignment.questions
             if (answers := group(_scores(records, question))) or question.manual
         ]
         self.show(
@@ -43,7 +43,7 @@ class Overview(View):
 class OneQuestion(View):
     def get(self, *key: str) -> None:
         question = self.question(*key)
-        answers = self.desk.answers(question)
+        answers = self.session.answers(question)
         at = position(answers, self.field("at"))
         if at is None:
             at = next_unmarked(answers, position(answers, self.field("after")))
@@ -59,7 +59,7 @@ class OneQuestion(View):
             at=at,
             student=student,
             work=self.work(student),
-            rubric=self.desk.rubric(question),
+            rubric=self.session.rubric(question),
             source_rubric=source_rubric(question),
             twin=marked_twin(answers, answer),
             remarks=reusable_remarks(answers),
@@ -69,16 +69,16 @@ class OneQuestion(View):
         question = self.question(*key)
         if self.field("action") in ("item", "remove"):
             return self._change_rubric(question)
-        answers = self.desk.answers(question)
+        answers = self.session.answers(question)
         at = position(answers, self.field("at"))
         if at is None or answers[at].score.answer != self.field("answer"):
             unsaved = f" You wrote: {self.field('remark')}" if self.field("remark") else ""
             raise LadderError(RESUBMITTED + unsaved)
-        self.desk.save(answers[at], self._mark(question, answers, answers[at]))
+        self.session.save(answers[at], self._mark(question, answers, answers[at]))
         return ""
 
     def _mark(self, question: Question, answers: list[Answer], answer: Answer) -> changes.Mark:
-        rubric, seen = self.desk.rubric(question), self.points("seen_points")
+        rubric, seen = self.session.rubric(question), self.points("seen_points")
         match action := self.field("action"):
             case "give" | "take":
                 return changes.tick(answer, rubric, self.field("words"), action == "give", seen)
@@ -95,7 +95,7 @@ class OneQuestion(View):
         raise HTTPError(400)
 
     def _change_rubric(self, question: Question) -> str:
-        db, name = self.desk.db, self.desk.assignment.name
+        db, name = self.session.db, self.session.assignment.name
         words, points = " ".join(self.field("words").split()), self.points("points")
         if self.field("action") == "remove":
             remove_item(db, name, question, words)
@@ -103,7 +103,7 @@ class OneQuestion(View):
         if not words or points is None:
             raise LadderError("A rubric item needs its words and its points.")
         save_item(db, name, question, words, round(points, 2))
-        changed, kept = self.desk.apply_rubric(question)
+        changed, kept = self.session.apply_rubric(question)
         typed = f" {count(kept, 'mark')} typed by hand did not." if kept else ""
         return f"The rubric is saved, and {count(changed, 'mark')} changed with it.{typed}"
 
@@ -113,7 +113,7 @@ class Students(View):
         wanted = self.field("find").casefold().split()
         found = [
             record
-            for record in class_records(self.desk.db, self.desk.assignment.name)
+            for record in class_records(self.session.db, self.session.assignment.name)
             if all(word in " ".join(vars(record.student).values()).casefold() for word in wanted)
         ]
         self.show("students.html", records=found)
@@ -121,7 +121,7 @@ class Students(View):
 
 class OneStudent(View):
     def get(self, student: str) -> None:
-        self.desk.reload()
+        self.session.reload()
         self.show("student.html", record=self._record(student), work=self.work(student))
 
     def change(self, *path: str) -> str:
@@ -130,23 +130,23 @@ class OneStudent(View):
         if self.field("action") == "accept":
             if self.field("hold") != record.hold.strip():
                 raise LadderError("This submission has changed since the page opened. Look again.")
-            release_hold(self.desk.db, self.desk.assignment.name, student)
+            release_hold(self.session.db, self.session.assignment.name, student)
             if hold := self._record(student).hold:
                 raise LadderError(f"This cannot be accepted. {hold}")
-            self.desk.stale.add(student)
+            self.session.stale.add(student)
             return "Accepted as graded."
         score = record.scores.get((self.field("notebook"), self.field("cell")))
         if score is None or score.answer != self.field("answer"):
             raise LadderError(RESUBMITTED)
         answer, reason = Answer(score, {score.id: student}), self.field("remark")
         points, seen = self.points("points"), self.points("seen_points")
-        self.desk.save(
+        self.session.save(
             answer, changes.override(answer, points, reason, self.field("seen_remark"), seen)
         )
         return "Saved."
 
     def _record(self, student: str) -> Record:
-        for record in self.desk.records(student):
+        for record in self.session.records(student):
             return record
         raise HTTPError(404)
 

@@ -7,7 +7,7 @@ from html import escape
 
 from markupsafe import Markup
 
-from grading.assignment import Json
+from grading.assignments.model import Json
 from grading.pages.pictures import PICTURE, Pictures, image_in
 from grading.pages.sanitise import sanitise
 from grading.pages.text import LONGEST, markdown, shorten

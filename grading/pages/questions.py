@@ -1,17 +1,17 @@
 """The parts of a question that several pages show: the task, and a student's work on it."""
 
+import json
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from grading.assignment import HEADING, Assignment, Cell, Json, Question
-from grading.folders import Course
+from grading.assignments.model import HEADING, Assignment, Cell, Json, Question
+from grading.common.paths import Course
 from grading.pages.cells import cell_html, code
 from grading.pages.pictures import Pictures
 from grading.pages.text import markdown
-from grading.work import read_graded, work_on
 
 
 @lru_cache(maxsize=256)
@@ -50,11 +50,17 @@ class Work:
     def __init__(
         self, course: Course, assignment: str, student: str, graded: dict[str, Json] | None = None
     ) -> None:
-        self.course, self.assignment, self.student = course, assignment, student
+        self.folder = course.autograded(student, assignment)
         self.graded = dict(graded or {})
 
     def on(self, question: Question) -> Markup:
-        name = question.notebook
-        if name not in self.graded:
-            self.graded[name] = read_graded(self.course, self.student, self.assignment, name)
-        return Markup().join(map(cell_html, work_on(question, self.graded[name])))
+        """The cells that answer a question, with those the student added to them."""
+        if (name := question.notebook) not in self.graded:
+            path = self.folder / f"{name}.ipynb"
+            self.graded[name] = json.loads(path.read_bytes()) if path.exists() else {"cells": []}
+        names = {cell.name for cell in question.answers}
+        return Markup().join(
+            cell_html(cell | cell["metadata"]["ladder"].get("original", {}))
+            for cell in self.graded[name]["cells"]
+            if cell["metadata"].get("ladder", {}).get("answers") in names
+        )

@@ -34,8 +34,8 @@ ATTRIBUTES = {
     "th": {"colspan", "rowspan"},
 }
 # A photograph's address is megabytes long, so the cleaner gets a token that nobody can guess.
-STAND_IN = f"data:{secrets.token_hex()}-"
-STOOD_IN = re.compile(rf"{STAND_IN}(\d+)")
+PLACEHOLDER = f"data:{secrets.token_hex()}-"
+PLACEHOLDERS = re.compile(rf"{PLACEHOLDER}(\d+)")
 NOT_A_TAG = re.compile(
     rf"""<(?!/?(?:{"|".join(HTML_TAGS)})
              (?:\s+(?:open|[\w-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)))*\s*/?>)""",
@@ -55,12 +55,12 @@ def escape_strays(html: str) -> str:
 def sanitise(html: str, pictures: Pictures) -> Markup:
     addresses: list[str] = []
 
-    def judge(tag: str, attribute: str, value: str) -> str | None:
+    def vet(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "src":
             if not (address := pictures.address(value)):
                 return None
             addresses.append(address)
-            return f"{STAND_IN}{len(addresses) - 1}"
+            return f"{PLACEHOLDER}{len(addresses) - 1}"
         if attribute == "href" and not value.startswith(("https://", "http://", "mailto:")):
             return None
         return value
@@ -69,8 +69,8 @@ def sanitise(html: str, pictures: Pictures) -> Markup:
         html.encode(errors="replace").decode(),
         tags=HTML_TAGS | MATH_TAGS,
         attributes=ATTRIBUTES,
-        attribute_filter=judge,
+        attribute_filter=vet,
         filter_style_properties=MATH_STYLES,
         url_schemes={"https", "http", "mailto", "data", "attachment", "file"},
     )
-    return Markup(STOOD_IN.sub(lambda found: escape(addresses[int(found[1])]), clean))
+    return Markup(PLACEHOLDERS.sub(lambda found: escape(addresses[int(found[1])]), clean))

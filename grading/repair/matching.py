@@ -3,17 +3,17 @@
 from collections import Counter
 from functools import cache, lru_cache
 
-from grading.assignment import Cell, Notebook, Role
+from grading.assignments.model import Cell, Notebook, Role
 from grading.repair.names import imports_in, names_in
-from grading.repair.reading import Handed
+from grading.repair.reading import SubmittedCell
 
-Matches = dict[Handed, Cell]
+Matches = dict[SubmittedCell, Cell]
 """A cell that the student added has no entry. Copies of one cell share their value."""
 
 
-def match(notebook: Notebook, handed: list[Handed]) -> Matches:
+def match(notebook: Notebook, handed: list[SubmittedCell]) -> Matches:
     """Go by the surest sign that survived: grade id, cell id, text, names defined, position."""
-    by_name, by_id, by_text = _signs(notebook)
+    by_name, by_id, by_text = _indexes(notebook)
     matches: Matches = {}
     for cell in handed:
         known = by_name.get(cell.grade_id) or next((by_id[i] for i in cell.ids if i in by_id), None)
@@ -28,9 +28,9 @@ def match(notebook: Notebook, handed: list[Handed]) -> Matches:
     return matches
 
 
-def belongs_to(notebook: Notebook, handed: list[Handed], matches: Matches) -> float:
+def belongs_to(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -> float:
     """How sure we are, from 0 to 1, that this is that notebook and not another assignment."""
-    texts = _signs(notebook)[2]
+    texts = _indexes(notebook)[2]
     familiar = {texts[text] for cell in handed if (text := squeeze(cell.text)) in texts}
     foreign = sum(cell.locked and squeeze(cell.text) not in texts for cell in handed)
     if foreign > max(2, 2 * len(familiar)):  # ids such as "q1" recur between assignments
@@ -49,12 +49,12 @@ def belongs_to(notebook: Notebook, handed: list[Handed], matches: Matches) -> fl
     )
 
 
-def is_blank(cell: Handed, source: Cell) -> bool:
+def is_blank(cell: SubmittedCell, source: Cell) -> bool:
     untouched = squeeze(cell.text) in ("", squeeze(source.released["source"]))
     return untouched and not cell.attachments
 
 
-def defines_answer(cell: Handed, source: Cell) -> bool:
+def defines_answer(cell: SubmittedCell, source: Cell) -> bool:
     wanted = answer_names(source)
     return bool(wanted) and wanted[0] in cell.text and names_in(cell.text).binds >= set(wanted)
 
@@ -79,7 +79,7 @@ def _squeeze(text: str) -> str:
 
 
 @cache
-def _signs(notebook: Notebook) -> tuple[dict[str, Cell], dict[str, Cell], dict[str, Cell]]:
+def _indexes(notebook: Notebook) -> tuple[dict[str, Cell], dict[str, Cell], dict[str, Cell]]:
     texts = {cell: squeeze(cell.released["source"]) for cell in notebook.cells}
     counts = Counter(texts.values())
     return (
@@ -94,12 +94,12 @@ def _missing_answers(notebook: Notebook, matches: Matches) -> list[Cell]:
     return [cell for cell in notebook.cells if cell.is_answer and cell not in found]
 
 
-def _match_by_position(notebook: Notebook, handed: list[Handed], matches: Matches) -> None:
+def _match_by_position(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -> None:
     """Give a cell still missing the first stray cell of its type that stands where it should."""
     places = {source: index for index, source in enumerate(notebook.cells)}
     found = set(matches.values())
     place = 0
-    gap: list[Handed] = []
+    gap: list[SubmittedCell] = []
     for cell in [*handed, None]:
         if cell is not None and cell not in matches:
             gap += [] if cell.locked else [cell]
@@ -113,7 +113,7 @@ def _match_by_position(notebook: Notebook, handed: list[Handed], matches: Matche
         place, gap = end + 1, []
 
 
-def _pick(source: Cell, gap: list[Handed]) -> Handed | None:
+def _pick(source: Cell, gap: list[SubmittedCell]) -> SubmittedCell | None:
     text = squeeze(source.released["source"])
     choices = [cell for cell in gap if squeeze(cell.text) == text]
     if source.is_answer or source.role is Role.FREE:

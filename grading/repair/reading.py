@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grading.assignment import Json
+from grading.assignments.model import Json
 
 MAX_MEGABYTES = 200
 MAX_CELLS = 5_000
-ENCLOSURE = re.compile(r"image/[\w.+-]+|application/pdf")
+ATTACHABLE = re.compile(r"image/[\w.+-]+|application/pdf")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 
 
@@ -20,7 +20,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Handed:
+class SubmittedCell:
     """A cell as it was handed in."""
 
     text: str
@@ -43,7 +43,7 @@ class Handed:
         return checksum == self.nbgrader.get("checksum")
 
 
-def read_cells(path: Path) -> list[Handed]:
+def read_cells(path: Path) -> list[SubmittedCell]:
     size = path.stat().st_size
     if size == 0:
         raise Unreadable(f"{path.name} is empty.")
@@ -62,11 +62,11 @@ def read_cells(path: Path) -> list[Handed]:
     return [_read_cell(cell) for cell in cells]
 
 
-def _read_cell(cell: Json) -> Handed:
+def _read_cell(cell: Json) -> SubmittedCell:
     metadata = as_mapping(cell.get("metadata"))
     nbgrader = as_mapping(metadata.get("nbgrader"))
     attached = as_mapping(cell.get("attachments"))
-    return Handed(
+    return SubmittedCell(
         text=as_text(cell.get("source")).replace("\r\n", "\n"),
         cell_type=kind if (kind := cell.get("cell_type")) in ("code", "raw") else "markdown",
         grade_id=as_text(nbgrader.get("grade_id")),
@@ -84,7 +84,7 @@ def pictures(bundle: Any) -> Json:
     found = {
         kind: as_text(data)
         for kind, data in as_mapping(bundle).items()
-        if ENCLOSURE.fullmatch(kind)
+        if ATTACHABLE.fullmatch(kind)
     }
     return {kind: data for kind, data in found.items() if BASE64.fullmatch(data)}
 

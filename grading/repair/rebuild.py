@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cache
 from itertools import dropwhile
 
-from grading.assignment import Cell, Notebook, Role
+from grading.assignments.model import Cell, Notebook, Role
 from grading.repair.matching import Matches, answer_names, defines_answer, is_blank, squeeze
 from grading.repair.names import names_in, statements
-from grading.repair.reading import Handed
-from grading.repair.rebuilt import Placed, Rebuilt
+from grading.repair.reading import SubmittedCell
+from grading.repair.rebuilt import Rebuilt, RebuiltCell
 
 
-def rebuild(notebook: Notebook, handed: list[Handed], matches: Matches) -> Rebuilt:
+def rebuild(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -> Rebuilt:
     rebuilt = Rebuilt(notebook)
     copies, before, after = _sort_out(notebook, handed, matches)
     _add(rebuilt, after[None], "")
@@ -31,7 +31,7 @@ def rebuild(notebook: Notebook, handed: list[Handed], matches: Matches) -> Rebui
             (before if source.role is Role.TEST else after)[source][:0] = extra
             _add(rebuilt, before[source], current)
         own = source.is_answer or source.role is Role.TASK
-        rebuilt.cells.append(Placed(source.name, content, source, current if own else ""))
+        rebuilt.cells.append(RebuiltCell(source.name, content, source, current if own else ""))
         following = notebook.cells[index + 1 : index + 2]
         leads_in = not own and following and following[0].is_answer
         _add(rebuilt, after[source], following[0].name if leads_in else current)
@@ -50,7 +50,7 @@ def _offer_stray_writing(rebuilt: Rebuilt) -> None:
     for source in rebuilt.blank_writing() if strays else ():
         below = 1 + [cell.source for cell in rebuilt.cells].index(source)
         rebuilt.cells[below:below] = [
-            Placed(
+            RebuiltCell(
                 f"{cell.name}-for-{rebuilt.notebook.cells.index(source)}",
                 cell.content,
                 answers=source.name,
@@ -63,11 +63,11 @@ def _offer_stray_writing(rebuilt: Rebuilt) -> None:
         )
 
 
-Groups = defaultdict[Cell | None, list[Handed]]
+Groups = defaultdict[Cell | None, list[SubmittedCell]]
 
 
 def _sort_out(
-    notebook: Notebook, handed: list[Handed], matches: Matches
+    notebook: Notebook, handed: list[SubmittedCell], matches: Matches
 ) -> tuple[Groups, Groups, Groups]:
     """Group the copies of each source cell, and the added cells that go before and after it."""
     places = {source: index for index, source in enumerate(notebook.cells)}
@@ -75,7 +75,7 @@ def _sort_out(
     before: Groups = defaultdict(list)
     after: Groups = defaultdict(list)
     previous, furthest = None, -1
-    added: list[Handed] = []
+    added: list[SubmittedCell] = []
     for cell in handed:
         source = matches.get(cell)
         if source is None:
@@ -94,8 +94,8 @@ def _sort_out(
 
 
 def _answer(
-    source: Cell, copies: list[Handed], handed: list[Handed], rebuilt: Rebuilt
-) -> list[Handed]:
+    source: Cell, copies: list[SubmittedCell], handed: list[SubmittedCell], rebuilt: Rebuilt
+) -> list[SubmittedCell]:
     """Every version of an answer, in order, so that the last one counts, as when run."""
     notes = rebuilt.notes
     versions = {squeeze(cell.text): cell for cell in copies if not is_blank(cell, source)}
@@ -123,7 +123,9 @@ def _only_it_defines(notebook: Notebook, source: Cell) -> bool:
     return "def " in source.released["source"] and taken.isdisjoint(answer_names(source))
 
 
-def _given(source: Cell, copies: list[Handed], notes: list[str]) -> tuple[Handed, list[Handed]]:
+def _given(
+    source: Cell, copies: list[SubmittedCell], notes: list[str]
+) -> tuple[SubmittedCell, list[SubmittedCell]]:
     """The source's own cell, and whatever of their own the student typed into it."""
     original = _released(source)
     differing = [cell for cell in copies if squeeze(cell.text) != squeeze(original.text)]
@@ -142,21 +144,21 @@ def _given(source: Cell, copies: list[Handed], notes: list[str]) -> tuple[Handed
     taken = names_in(original.text).binds
     lines = (ast.unparse(node) for cell in edited for node in statements(cell.text))
     new = [line for line in lines if (binds := names_in(line).binds) and not binds & taken]
-    return original, [Handed("\n".join(new))] if new else []
+    return original, [SubmittedCell("\n".join(new))] if new else []
 
 
-def _released(source: Cell) -> Handed:
+def _released(source: Cell) -> SubmittedCell:
     cell = source.released
-    return Handed(cell["source"], cell["cell_type"], attachments=cell.get("attachments", {}))
+    return SubmittedCell(cell["source"], cell["cell_type"], attachments=cell.get("attachments", {}))
 
 
-def _add(rebuilt: Rebuilt, cells: list[Handed], answers: str) -> None:
+def _add(rebuilt: Rebuilt, cells: list[SubmittedCell], answers: str) -> None:
     for cell in cells:
-        rebuilt.cells.append(Placed(f"added-{len(rebuilt.cells)}", cell, answers=answers))
+        rebuilt.cells.append(RebuiltCell(f"added-{len(rebuilt.cells)}", cell, answers=answers))
 
 
 def _notes_on_structure(
-    notebook: Notebook, handed: list[Handed], matches: Matches, copies: Groups, after: Groups
+    notebook: Notebook, handed: list[SubmittedCell], matches: Matches, copies: Groups, after: Groups
 ) -> list[str]:
     if not handed:
         return []

@@ -4,20 +4,21 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from grading.assignment import Cell, Notebook, Role, digest_of
+from grading.assignments.model import Cell, Notebook, Role
+from grading.common.digests import digest_of
 from grading.repair.matching import is_blank
-from grading.repair.reading import Handed
+from grading.repair.reading import SubmittedCell
 
 MENTIONS_A_FILE = re.compile(r"attach|photo|scan|picture|image|file|pdf|docx|jpe?g|png", re.I)
 TOO_SHORT_TO_STAND_ALONE = 200
 
 
 @dataclass(frozen=True)
-class Placed:
+class RebuiltCell:
     """A cell of the rebuilt notebook."""
 
     name: str
-    content: Handed
+    content: SubmittedCell
     source: Cell | None = None  # None for a cell that the student added
     answers: str = ""  # the name of the answer that it is, or is part of
     marked: bool = False  # whether a person marks that answer
@@ -31,7 +32,7 @@ class Placed:
 @dataclass
 class Rebuilt:
     notebook: Notebook
-    cells: list[Placed] = field(default_factory=list)
+    cells: list[RebuiltCell] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     documents: str = ""  # digest of the scans and the like that were handed in beside it
 

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from grading.assignment import Assignment, Notebook, digest_files, visible_files
-from grading.folders import EXCHANGE_FILES, NOT_COLLECTED
-from grading.repair.enclosures import enclose
+from grading.assignments.model import Assignment, Notebook
+from grading.common.digests import digest_files
+from grading.common.paths import NOT_COLLECTED
+from grading.repair.attachments import attach_linked
 from grading.repair.matching import belongs_to, match
-from grading.repair.reading import Handed, Unreadable, read_cells
+from grading.repair.reading import SubmittedCell, Unreadable, read_cells
 from grading.repair.rebuild import rebuild
 from grading.repair.rebuilt import Rebuilt
 
@@ -24,10 +25,6 @@ class Submission:
     doubts: list[str] = field(default_factory=list)  # why the right grade cannot be known
 
 
-def handed_in(folder: Path) -> dict[str, Path]:
-    return {key: path for key, path in visible_files(folder).items() if key not in EXCHANGE_FILES}
-
-
 def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submission:
     """Raise `Unreadable` when none of the files is a notebook of this assignment."""
     if NOT_COLLECTED in files:
@@ -36,9 +33,9 @@ def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submissio
     notebooks, damaged = _read_notebooks(own)
     submission = Submission({k: own[k] for k in own if k not in notebooks and k not in damaged})
     versions: dict[Notebook, dict[str, Rebuilt]] = {each: {} for each in assignment.notebooks}
-    foreign, enclosed = [], set[str]()
+    foreign, attached = [], set[str]()
     for key, cells in notebooks.items():
-        cells = [enclose(cell, submission.files, enclosed) for cell in cells]
+        cells = [attach_linked(cell, submission.files, attached) for cell in cells]
         if rebuilt := recognise(assignment, cells):
             versions[rebuilt.notebook][key] = rebuilt
         else:
@@ -50,7 +47,7 @@ def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submissio
 
     submission.doubts += damaged.values()
     (submission.notes if all(versions.values()) else submission.doubts).extend(foreign)
-    unread = [key for key in submission.files if DOCUMENT.search(key) and key not in enclosed]
+    unread = [key for key in submission.files if DOCUMENT.search(key) and key not in attached]
     for notebook in assignment.notebooks:
         submission.notebooks.append(_choose(notebook, versions[notebook], submission))
         submission.notes += submission.notebooks[-1].notes
@@ -69,7 +66,9 @@ def _allow_for_documents(submission: Submission, documents: dict[str, Path]) -> 
         submission.doubts.append(f"A written answer is blank, and may be in {listed}.")
 
 
-def _read_notebooks(files: dict[str, Path]) -> tuple[dict[str, list[Handed]], dict[str, str]]:
+def _read_notebooks(
+    files: dict[str, Path],
+) -> tuple[dict[str, list[SubmittedCell]], dict[str, str]]:
     """The cells of each notebook, and the cause for each that cannot be read."""
     notebooks, damaged = {}, {}
     for key, path in files.items():
@@ -82,7 +81,7 @@ def _read_notebooks(files: dict[str, Path]) -> tuple[dict[str, list[Handed]], di
     return notebooks, damaged
 
 
-def recognise(assignment: Assignment, cells: list[Handed]) -> Rebuilt | None:
+def recognise(assignment: Assignment, cells: list[SubmittedCell]) -> Rebuilt | None:
     matches = {notebook: match(notebook, cells) for notebook in assignment.notebooks}
     likeness = {notebook: belongs_to(notebook, cells, matches[notebook]) for notebook in matches}
     best = max(likeness, key=likeness.__getitem__)

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
 
-from grading.sandbox.job import TESTS, Job, Loss, Outcome, Step, Verdict, undecided
-from grading.sandbox.processes.janitor import remove
+from grading.common.verdict import Verdict, undecided
+from grading.sandbox.job import TESTS, Job, Loss, Outcome, Step
+from grading.sandbox.processes.cleanup import remove
+from grading.sandbox.processes.environment import Environment
 from grading.sandbox.processes.launch import Forker, Spawner
 from grading.sandbox.processes.watch import TICK, Watch
-from grading.sandbox.processes.workshop import Workshop
 from grading.sandbox.scratch import BLOCK, Scratch
 from grading.sandbox.script import Script, read
 
@@ -27,7 +28,7 @@ SLOWED = "It timed out while calling the test's functions, which is slower betwe
 @dataclass
 class Attempts:
     job: Job
-    workshop: Workshop
+    environment: Environment
     launcher: Forker | Spawner
     closing: threading.Event
     outcome: Outcome = field(default_factory=Outcome)
@@ -65,11 +66,11 @@ class Attempts:
         return False
 
     def _attempt(self, steps: tuple[Step, ...]) -> bool:
-        limits = self.workshop.limits
+        limits = self.environment.limits
         files = [*self.job.files.values(), *self.job.own_files.values()]
         disk = limits.disk_bytes + sum(path.stat().st_size + 2 * BLOCK for path in files)
         script = Script([(step, read(step)) for step in steps], self.lost, disk)
-        scratch = Scratch(os.path.join(self.workshop.folder, token_hex(8)))
+        scratch = Scratch(os.path.join(self.environment.folder, token_hex(8)))
         try:
             user = SPARE_USERS + threading.get_native_id() % 4000
             scratch.create(self.job, pickle.dumps(script), user)
@@ -81,7 +82,7 @@ class Attempts:
             self.seconds += watch.seconds
             return self._read_journal(Path(scratch.journal).read_bytes(), loss)
         finally:
-            with suppress(OSError):  # the janitor takes whatever a dying process still held
+            with suppress(OSError):  # the cleanup process takes whatever a dying process still held
                 remove(scratch.folder)
 
     def _read_journal(self, journal: bytes, loss: Loss | None) -> bool:
@@ -91,8 +92,8 @@ class Attempts:
             match json.loads(line):
                 case ["begin", name]:
                     current = name
-                case ["verdict", points, message, detail]:
-                    self.outcome.verdicts[current] = Verdict(points, message, detail)
+                case ["verdict", *fields]:
+                    self.outcome.verdicts[current] = Verdict(*fields)
                 case ["outputs", outputs]:
                     self.outcome.outputs[current] = outputs
                 case ["withheld"]:
@@ -108,7 +109,7 @@ class Attempts:
                 case ["end"]:
                     return True
         if not current or current in self.lost:
-            raise ChildProcessError(self.workshop.last_error())
+            raise ChildProcessError(self.environment.last_error())
         if not self._out_of_time():
             self.lost[current] = loss or Loss.CRASH
         return False
@@ -116,7 +117,7 @@ class Attempts:
     def _out_of_time(self, running: float = 0) -> bool:
         if self.closing.is_set():
             raise InterruptedError("Grading was stopped.")
-        limits = self.workshop.limits
+        limits = self.environment.limits
         return (
             self.seconds + running > limits.submission_seconds
             or time.monotonic() - self.started > limits.wall_seconds

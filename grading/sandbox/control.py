@@ -4,7 +4,8 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 
-from grading.sandbox.job import TESTS, UNANSWERED, Job, Kind, Outcome, Step, undecided
+from grading.common.verdict import Cause, undecided
+from grading.sandbox.job import TESTS, Job, Kind, Outcome, Step
 
 UNFAIR = "The author's solution fails this test too, though only under the judge."
 
@@ -45,5 +46,5 @@ def _failed(steps: tuple[Step, ...], outcome: Outcome) -> set[str]:
     return {
         step.name
         for step, verdict in verdicts
-        if verdict.points not in (None, step.points) and verdict.message != UNANSWERED
+        if verdict.points not in (None, step.points) and verdict.cause != Cause.BLANK
     }

@@ -5,8 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-UNANSWERED = "This task has no answer yet."
-UNDECIDED = "This answer could not be checked automatically, so a person will mark it."
+from grading.common.verdict import Verdict
 
 
 class Kind(StrEnum):
@@ -41,34 +40,6 @@ class Job:
     files: dict[str, Path] = field(default_factory=dict)  # copied into the scratch folder
     own_files: dict[str, Path] = field(default_factory=dict)  # the student's: never trusted
     solved: tuple[Step, ...] = ()  # the same notebook with the author's answers
-
-
-@dataclass(frozen=True)
-class Limits:
-    """What one notebook may use. Time is CPU time, so a busy machine changes no grade."""
-
-    cell_seconds: float = 10.0
-    submission_seconds: float = 180.0
-    idle_seconds: float = 30.0  # for a cell that sleeps or waits, and so uses no CPU
-    wall_seconds: float = 1800.0  # a backstop for the whole notebook
-    memory_bytes: int = 2 * 2**30
-    threads: int = 64  # and one process: a submission can start no other
-    disk_bytes: int = 128 * 2**20
-    output_bytes: int = 2 * 2**20  # one cell may use a quarter of it
-    wire_bytes: int = 64 * 2**20  # for one value on its way to or from the judge
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The result of one test cell."""
-
-    points: float | None  # None when the right score cannot be known
-    message: str = ""  # for the student: holds no test code, hidden input or expected value
-    detail: str = ""  # for the instructor: the failing call, its value and the expected one
-
-
-def undecided(why: str) -> Verdict:
-    return Verdict(None, UNDECIDED, why)
 
 
 @dataclass

@@ -9,15 +9,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
+from grading.common.limits import Limits
 from grading.sandbox.attempts import Attempts
 from grading.sandbox.control import Control
-from grading.sandbox.job import Job, Limits, Outcome
+from grading.sandbox.job import Job, Outcome
+from grading.sandbox.processes.environment import Environment
 from grading.sandbox.processes.launch import Forker, Spawner
-from grading.sandbox.processes.workshop import Workshop
 from grading.sandbox.seal.proof import find_leaks
-
-__all__ = ["Limits", "Runner"]
 
 REMEDY = (
     "Grade on Linux 5.13 or later (on Windows, inside WSL2), as docs/sandbox.md describes. "
@@ -47,9 +46,9 @@ class Runner:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._closing = threading.Event()
-            self._workshop = Workshop(self.private, self.sealed, self.limits)
-            stack.callback(self._workshop.close)
-            self._launcher = Spawner(self._workshop) if self.spawn else Forker(self._workshop)
+            self._environment = Environment(self.private, self.sealed, self.limits)
+            stack.callback(self._environment.close)
+            self._launcher = Spawner(self._environment) if self.spawn else Forker(self._environment)
             stack.callback(self._launcher.close)
             if self.sealed:
                 self._prove_seal()
@@ -69,14 +68,14 @@ class Runner:
         return self._pool.submit(self._control.run, job)
 
     def _run(self, job: Job) -> Outcome:
-        return Attempts(job, self._workshop, self._launcher, self._closing).run()
+        return Attempts(job, self._environment, self._launcher, self._closing).run()
 
     def _prove_seal(self) -> None:
         if sys.platform not in ("linux", "darwin"):
             fault = "this system offers no seal"
         else:
             try:
-                fault = find_leaks(self._run, self._workshop.folder)
+                fault = find_leaks(self._run, self._environment.folder)
             except OSError as error:
                 fault = str(error).removeprefix("OSError: ")
         if fault:

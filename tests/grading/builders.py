@@ -6,8 +6,8 @@ import json
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from grading.assignment import load_assignment
-from grading.folders import Course
+from grading.assignments.load import load_assignment
+from grading.common.paths import Course
 
 NAME = "tiny"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

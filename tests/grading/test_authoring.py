@@ -4,12 +4,12 @@ import zipfile
 
 import pytest
 
-from grading.check import check
-from grading.errors import LadderError
+from grading.authoring.check import check
+from grading.authoring.release import release, write_solutions
+from grading.autograde.pipeline import grade
+from grading.common.errors import LadderError
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.records import read_records
-from grading.pipeline import grade
-from grading.release import release, write_solutions
 from tests.grading.builders import NAME, answered, cell, hand_in, source_cells, write_source
 
 

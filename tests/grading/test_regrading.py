@@ -8,14 +8,15 @@ import time
 
 import pytest
 
-from grading.assignment import digest_files, visible_files
-from grading.errors import LadderError
+from grading.autograde.options import Options
+from grading.autograde.pipeline import grade
+from grading.autograde.summary import summarise
+from grading.common.digests import digest_files
+from grading.common.errors import LadderError
+from grading.common.files import visible_files
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.marks import release_hold, save_comment, save_mark
 from grading.gradebook.records import Status, read_records
-from grading.pipeline import grade
-from grading.runners import Options
-from grading.summary import summarise
 from tests.grading.builders import NAME, answered, cell, hand_in, source_cells, write_source
 
 DIFFERENCE = "def necessity(a, b):\n    return 0.375 if a == 0.8 else a - b"

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grading.assignment import load_assignment
-from grading.graded import graded_notebook
-from grading.plan import plan
+from grading.assignments.load import load_assignment
+from grading.autograde.graded import graded_notebook
+from grading.autograde.plan import plan
+from grading.common.verdict import Verdict
 from grading.repair.reading import Unreadable
 from grading.repair.submission import read_submission
-from grading.sandbox.job import Outcome, Verdict
+from grading.sandbox.job import Outcome
 from tests.grading.builders import NAME, RIGHT, answered, hand_in, write_source
 
 PROOF = "By consistency."

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from grading.assignment import load_assignment
-from grading.folders import Course
+from grading.assignments.load import load_assignment
+from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
-from grading.mark.rubric import read_rubric
+from grading.gradebook.rubrics import read_rubric
 from tests.grading.builders import NAME
 
 SAID = {

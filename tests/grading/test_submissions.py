@@ -8,8 +8,8 @@ import mistune
 import nbformat
 import pytest
 
+from grading.autograde.pipeline import grade
 from grading.gradebook.records import Status
-from grading.pipeline import grade
 from tests.grading.builders import NAME, RIGHT, answered, hand_in, write_source
 
 CASES = {}

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from grading.folders import Course
+from grading.common.paths import Course
 
 REPOSITORY = Course(Path(__file__).parents[2])
 NAMES = REPOSITORY.assignments()

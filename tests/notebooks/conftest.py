@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from grading.assignment import load_assignment
-from grading.init import lay_out
+from grading.assignments.load import load_assignment
+from grading.commands.init import lay_out
 from tests.notebooks.answers import NAMES
 
 

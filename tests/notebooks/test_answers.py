@@ -1,6 +1,6 @@
 """Misconceptions lose their points and are named; other correct answers keep theirs."""
 
-from grading.pipeline import grade
+from grading.autograde.pipeline import grade
 from tests.grading.builders import hand_in
 from tests.notebooks.answers import sample_answers
 

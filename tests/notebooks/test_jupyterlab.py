@@ -11,10 +11,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from grading.authoring.release import release
+from grading.commands.init import lay_out
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.records import read_records
-from grading.init import lay_out
-from grading.release import release
 from tests.grading.builders import hand_in
 
 NAME = "01-warm-up"

@@ -2,9 +2,10 @@
 
 import zipfile
 
-from grading.assignment import Role, visible_files
-from grading.check import check
-from grading.release import release
+from grading.assignments.model import Role
+from grading.authoring.check import check
+from grading.authoring.release import release
+from grading.common.files import visible_files
 from tests.notebooks.answers import NAMES, REPOSITORY
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import nbgrader
 import pytest
 
-from grading.assignment import load_assignment
-from grading.folders import Course
+from grading.assignments.load import load_assignment
+from grading.autograde.pipeline import grade
+from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.marks import save_mark
 from grading.gradebook.records import read_records
-from grading.pipeline import grade
 from tests.grading.builders import hand_in
 from tests.notebooks.answers import NAMES, REPOSITORY, sample_answers
 

@@ -1,6 +1,6 @@
 """Tell from a download's file names, or a sheet's header, which system wrote it."""
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 from grading.lms.archive import is_notebook
 from grading.lms.systems.base import Claim, Download, System
 from grading.lms.systems.blackboard import Blackboard

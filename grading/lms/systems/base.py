@@ -1,13 +1,14 @@
 """What every system's module provides, and the pieces that they share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from grading.assignment import Assignment
+from grading.assignments.model import Assignment
+from grading.gradebook.people import People
+from grading.gradebook.person import ANY, EMAIL, LMS, LOGIN, NUMBER, Person
 from grading.lms.archive import File
-from grading.lms.people import People
-from grading.lms.person import ANY, EMAIL, LMS, LOGIN, NUMBER, Person
 from grading.lms.table import Column, Row, Table
 
 ID_TITLES = {
@@ -35,6 +36,7 @@ class Download:
     assignment: Assignment
     people: People
     other_assignments: list[str]
+    answers_in: Callable[[File], int]
 
     def matching(self, pattern: re.Pattern[str]) -> Iterator[tuple[File, re.Match[str]]]:
         """The files whose path fits, below whatever folders the download was wrapped in."""
@@ -44,6 +46,17 @@ class Download:
                 filter(None, (pattern.fullmatch(file.path, at) for at in starts)), None
             ):
                 yield file, match
+
+
+class Reason(NamedTuple):
+    """Why a file is no part of the work."""
+
+    text: str
+    routine: bool = False  # it cannot be anyone's work for this assignment
+
+
+def handed_in_for(assignment: str) -> Reason:
+    return Reason(f"it was handed in for {assignment}", routine=True)
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,7 @@ class Claim:
     serial: int = 0  # the system's own count of uploads
     late: bool = False
     reply_to: str = ""  # how a feedback file's name must start for the system to take it back
-    skipped: str = ""  # why it is no part of the work
+    skipped: Reason | None = None
 
 
 class System:

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from os.path import commonprefix
 
+from grading.gradebook.people import People
+from grading.gradebook.person import LOGIN, Person
 from grading.lms.archive import DAMAGED, File
-from grading.lms.people import People
-from grading.lms.person import LOGIN, Person
-from grading.lms.systems.base import ID_TITLES, Claim, Download, System
+from grading.lms.systems.base import ID_TITLES, Claim, Download, Reason, System
 from grading.lms.table import Column, Row, Table, label
 
 FILE = re.compile(
@@ -15,6 +15,7 @@ FILE = re.compile(
     r"(?:_(?P<file>.+)|\.txt)"
 )
 RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<username>[^()\n]+)\)")
+IS_RECEIPT = Reason("it is Blackboard's receipt", routine=True)
 GRADES = re.compile(r"(?P<title>.*?) *(?:\[[^\]:]+: *(?P<points>[^\]]*)\] *(?:\|\d+)?|\|\d+)")
 
 
@@ -32,9 +33,7 @@ class Blackboard(System):
                 people[match["stem"]],
                 name=match["file"] or "receipt.txt",
                 time=f"{match['day']} {match['time'].replace('-', ':')}",
-                skipped="it is Blackboard's receipt"
-                if not match["file"] and match["stem"] in uploaded
-                else "",
+                skipped=IS_RECEIPT if not match["file"] and match["stem"] in uploaded else None,
             )
             for file, match in matches
         ]

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from grading.lms.people import People
-from grading.lms.person import LMS, LOGIN, NUMBER, Person
+from grading.gradebook.people import People
+from grading.gradebook.person import LMS, LOGIN, NUMBER, Person
 from grading.lms.systems.base import ID_TITLES, Claim, Download, System
 from grading.lms.table import Column, Row, Table, label
 from grading.lms.times import spelled_time

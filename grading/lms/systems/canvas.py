@@ -2,24 +2,19 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from grading.assignment import Assignment
-from grading.lms.archive import DAMAGED, SUBMISSION, File, TooLarge, is_notebook
-from grading.lms.people import People
-from grading.lms.person import LMS, PARTICIPANT, Person
-from grading.lms.systems.base import ID_TITLES, Claim, Download, System
+from grading.gradebook.people import People
+from grading.gradebook.person import LMS, PARTICIPANT, Person
+from grading.lms.archive import is_notebook
+from grading.lms.systems.base import ID_TITLES, Claim, Download, Reason, System
 from grading.lms.table import Column, Row, Table, as_text, label
-from grading.repair.reading import Unreadable
-from grading.repair.submission import read_submission
 
 UPLOAD = r"(?:(?P<serial>\d+)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 NAMED = re.compile(rf"(?P<name>[^/ ]*?)_(?P<late>LATE_|late_)?(?P<id>\d+)_{UPLOAD}")
 ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z\d]+)_{UPLOAD}")
 RENAMED = re.compile(r"-(\d+|[\da-f-]{36})(?=\.ipynb$)")
+REPLACED = Reason("a later upload replaces it")
 NO_GRADES = {"", "student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "section"}
 NO_GRADES |= {"integrationid", "rootaccount", "notes"}
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade|Status)", re.IGNORECASE)
@@ -49,7 +44,7 @@ class Canvas(System):
                     reply_to=file.path[match.start() : match.start(match.lastgroup or 0)],
                 )
             )
-        return _without_replaced(claims, download.assignment)
+        return _without_replaced(claims, download)
 
     def is_header(self, row: Row) -> bool:
         titles = set(map(label, row))
@@ -88,12 +83,12 @@ def _fit_by_chance(matches: list[re.Match[str]]) -> bool:
     return one_upload_twice or len({(m["id"], m["name"]) for m in matches}) >= 2 * len(users)
 
 
-def _without_replaced(claims: list[Claim], assignment: Assignment) -> list[Claim]:
+def _without_replaced(claims: list[Claim], download: Download) -> list[Claim]:
     """Canvas calls a second upload of `hw.ipynb` `hw-1.ipynb`.
 
     The later one counts, unless it answers less: then the grader sees both.
     """
-    notebooks = {f"{notebook.name}.ipynb" for notebook in assignment.notebooks}
+    notebooks = {f"{notebook.name}.ipynb" for notebook in download.assignment.notebooks}
     names = {(claim.person, claim.name) for claim in claims}
     versions = defaultdict(list)
     for claim in claims:
@@ -107,17 +102,7 @@ def _without_replaced(claims: list[Claim], assignment: Assignment) -> list[Claim
         last = max(group, key=lambda claim: claim.serial)
         for claim in group:
             replaced = claim.serial < last.serial and (
-                _answers_in(claim.file, assignment) <= _answers_in(last.file, assignment)
+                download.answers_in(claim.file) <= download.answers_in(last.file)
             )
-            kept.append(replace(claim, skipped="a later upload replaces it") if replaced else claim)
+            kept.append(replace(claim, skipped=REPLACED) if replaced else claim)
     return kept
-
-
-def _answers_in(file: File, assignment: Assignment) -> int:
-    with suppress(Unreadable, TooLarge, *DAMAGED), TemporaryDirectory() as folder:
-        SUBMISSION.check(file.size, 1, file.path)
-        path = Path(folder, "upload.ipynb")
-        path.write_bytes(file.read())
-        notebooks = read_submission(assignment, {path.name: path}).notebooks
-        return sum(bool(answer) for each in notebooks for answer in each.work().values())
-    return 0

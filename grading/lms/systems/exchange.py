@@ -2,8 +2,8 @@
 
 import re
 
-from grading.lms.person import ANY, Person
-from grading.lms.systems.base import Claim, Download, System
+from grading.gradebook.person import ANY, Person
+from grading.lms.systems.base import Claim, Download, System, handed_in_for
 
 FILE = re.compile(
     r"(?P<student>[^/]+)\+(?P<assignment>[^/+]+)\+(?P<time>\d{4}-\d\d-\d\d \d\d[^/]*?)"
@@ -15,15 +15,14 @@ class Exchange(System):
     name = "exchange"
 
     def claims(self, download: Download) -> list[Claim]:
+        name = download.assignment.name
         return [
             Claim(
                 file,
                 Person(((ANY, match["student"]),)),
                 name=match["file"],
                 time=match["time"].replace("_", ":"),  # as a copy to Windows spells it
-                skipped=""
-                if match["assignment"] == download.assignment.name
-                else f"it was handed in for {match['assignment']}",
+                skipped=None if match["assignment"] == name else handed_in_for(match["assignment"]),
             )
             for file, match in download.matching(FILE)
         ]

@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from statistics import mode
 
-from grading.errors import LadderError
-from grading.lms.people import People
-from grading.lms.person import PARTICIPANT, Person, name_words
+from grading.common.errors import LadderError
+from grading.gradebook.people import People
+from grading.gradebook.person import PARTICIPANT, Person, name_words
 from grading.lms.systems.base import ID_TITLES, Claim, Download, Persons, System
 from grading.lms.table import Column, Row, Table, label, number
 from grading.lms.times import spelled_time

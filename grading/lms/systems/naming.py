@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
-from grading.assignment import Assignment
-from grading.lms.people import People
+from grading.assignments.model import Assignment
+from grading.gradebook.people import People
 from grading.lms.systems.base import Download
 
 # What students, browsers and Colab add to a file's name. None of it says whose the file is.

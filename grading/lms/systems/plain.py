@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from grading.gradebook.person import ANY, Person
 from grading.lms.archive import File, is_notebook, is_work, is_zip
-from grading.lms.person import ANY, Person
-from grading.lms.systems.base import Claim, Download, System
+from grading.lms.systems.base import Claim, Download, System, handed_in_for
 from grading.lms.systems.naming import owner_of_file, owner_of_folder
 
 ONESELF = "me"
@@ -43,9 +43,9 @@ def _claims(owned: dict[File, tuple[str, str]], download: Download) -> list[Clai
             Person(((ANY, owner),)),
             name=name.removeprefix(inside),
             time=times.get(owner, ""),
-            skipped=f"it was handed in for {top}"
+            skipped=handed_in_for(top)
             if (top := name.partition("/")[0]) in download.other_assignments
-            else "",
+            else None,
         )
         for file, (owner, name) in owned.items()
     ]

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from grading.sandbox.wire.listed import refill
+from grading.sandbox.wire.registry import refill
 
 WATCHED = 8  # only the latest are kept in step, since each costs time at every call
 
 
 class Borrowed:
-    """Each original goes by a token, and has one copy in a test. So `is` works as usual."""
+    """Keep one local copy of each remote container, so that `is` works."""
 
     def __init__(self, ask: Callable[..., Any], pack: Callable[[Any], list[Any]]) -> None:
         self._ask, self._pack = ask, pack

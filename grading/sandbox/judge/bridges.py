@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from grading.sandbox.chance import reseed
 from grading.sandbox.judge.student import Student
 from grading.sandbox.scratch import Scratch
-from grading.sandbox.wire.remote import Remote, RemoteClass, RemoteFunction
+from grading.sandbox.seeding import reseed
+from grading.sandbox.wire.proxies import ClassProxy, FunctionProxy, Proxy
 
 
-def build_bridges(student: Student, scratch: Scratch) -> None:
+def share_state(student: Student, scratch: Scratch) -> None:
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
     vars(random)["seed"] = partial(_seed_both, student, "random")
     vars(np.random)["seed"] = partial(_seed_both, student, "numpy")
@@ -33,7 +33,7 @@ def _seed_both(student: Student, library: str, seed: Any = None) -> None:
 
 
 def _source(student: Student, own_source: Any, value: Any) -> tuple[list[str], int]:
-    is_theirs = isinstance(value, RemoteFunction | RemoteClass | Remote)
+    is_theirs = isinstance(value, FunctionProxy | ClassProxy | Proxy)
     return student.ask("source", value) if is_theirs else own_source(value)
 
 

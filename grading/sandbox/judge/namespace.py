@@ -11,7 +11,7 @@ from typing import Any
 from grading.sandbox.judge.libraries import ABSENT, Libraries
 from grading.sandbox.judge.student import Student
 from grading.sandbox.script import Reading
-from grading.sandbox.wire.remote import RemoteClass, RemoteFunction, library_class
+from grading.sandbox.wire.proxies import ClassProxy, FunctionProxy, library_class
 
 
 class Fallback(dict[str, Any]):
@@ -91,7 +91,7 @@ class Namespace:
         if name in self._functions:
             return self._functions[name]
         for value in self._student.ask("look up", name):
-            if type(value) is RemoteFunction:
+            if type(value) is FunctionProxy:
                 self._functions[name] = value
             self._mirrored.setdefault(name, ABSENT)
             return value
@@ -115,11 +115,11 @@ class Namespace:
 
 def _is_subclass(kind: Any, wanted: Any) -> bool:
     """A student's class may descend from a library's, of which the judge has its own copy."""
-    bases = kind.__mro__ if isinstance(kind, RemoteClass) else ()
+    bases = kind.__mro__ if isinstance(kind, ClassProxy) else ()
     return any(issubclass(each, wanted) for each in (kind, *map(library_class, bases)))
 
 
 def _is_instance(value: Any, wanted: Any) -> bool:
     return isinstance(value, wanted) or (
-        isinstance(type(value), RemoteClass) and _is_subclass(type(value), wanted)
+        isinstance(type(value), ClassProxy) and _is_subclass(type(value), wanted)
     )

@@ -4,17 +4,20 @@ import json
 import os
 import traceback
 import zlib
+from dataclasses import replace
 from typing import Any, NoReturn
 
-from grading.sandbox.chance import fix_chance
-from grading.sandbox.job import UNANSWERED, Kind, Limits, Loss, Step, Verdict, undecided
+from grading.common.limits import Limits
+from grading.common.verdict import Cause, Verdict, undecided
+from grading.sandbox.job import Kind, Loss, Step
 from grading.sandbox.judge import verdicts
-from grading.sandbox.judge.bridges import build_bridges
+from grading.sandbox.judge.bridges import share_state
 from grading.sandbox.judge.namespace import Namespace
 from grading.sandbox.judge.student import Evidence, Student
 from grading.sandbox.outputs import Outputs, storable
 from grading.sandbox.scratch import Scratch
 from grading.sandbox.script import LAST_VALUE, Reading, Script
+from grading.sandbox.seeding import seed_everything
 from grading.sandbox.wire.channel import Broken, Channel
 
 TEXT_SIZE = 4000  # bytes of a verdict's message or detail
@@ -33,7 +36,9 @@ class Session:
         self.student.on_many_calls = lambda: self._report("many calls")
         self.output_left = limits.output_bytes
         self.exposed = False  # whether the student's process has met a test
-        self.trouble = ""  # what went wrong in the answer cells since the last test
+        self.trouble: Verdict | None = (
+            None  # what went wrong in the answer cells since the last test
+        )
         self.last_was_test = False
         self.pool_refused = False  # in the answer cells since the last test
 
@@ -43,9 +48,9 @@ class Session:
         except Broken:
             return  # it failed before any student's code ran, and has said why
         try:
-            build_bridges(self.student, self.scratch)
+            share_state(self.student, self.scratch)
             self.namespace = Namespace(self.student)
-            fix_chance(zlib.crc32(b"".join(_test_code(script))))
+            seed_everything(zlib.crc32(b"".join(_test_code(script))))
             for step, reading in script.steps:
                 self._report("begin", step.name)
                 self._take(step, reading, script.lost.get(step.name))
@@ -61,9 +66,9 @@ class Session:
         self.student.evidence = Evidence()
         if step.kind in (Kind.GIVEN, Kind.STUDENT):
             if step.stub and self.last_was_test:
-                self.trouble, self.pool_refused, self.last_was_test = "", False, False
+                self.trouble, self.pool_refused, self.last_was_test = None, False, False
             error = "" if loss else self._run_cell(step)
-            self.trouble = (_trouble(step, loss, error) if step.stub else "") or self.trouble
+            self.trouble = (_trouble(step, loss, error) if step.stub else None) or self.trouble
             self.pool_refused |= "pool" in self.student.evidence.notes
             self.namespace.follow(reading)
             return
@@ -73,7 +78,7 @@ class Session:
         else:
             verdict = self._judge(step, reading)
         texts = (storable(text, TEXT_SIZE) for text in (verdict.message, verdict.detail))
-        self._report("verdict", verdict.points, *texts)
+        self._report("verdict", verdict.points, *texts, verdict.cause)
 
     def _run_cell(self, step: Step) -> str:
         """Run a cell in the student's process, and return the built-in type of its error."""
@@ -113,7 +118,7 @@ class Session:
         self._note(self.student.evidence.notes)
         if step.by_hand and "solver" in self.student.evidence.notes:
             self._report("note", verdicts.BY_HAND)
-            return Verdict(0, verdicts.BY_HAND, verdict.detail)
+            return Verdict(0, verdicts.BY_HAND, verdict.detail, Cause.BY_HAND)
         if verdict.points != step.points and (
             self.pool_refused or "pool" in self.student.evidence.notes
         ):
@@ -136,8 +141,8 @@ class Session:
         outputs, _, _, error, number = self._execute(step.code, 0)
         if not error:
             return verdicts.passed(step, number, Evidence())
-        message = self.trouble if error == "NameError" else ""
-        return Verdict(0, message or verdicts.explain(error, theirs=False), repr(outputs))
+        trouble = self.trouble if error == "NameError" else None
+        return replace(trouble or verdicts.explain(error, theirs=False), detail=repr(outputs))
 
     def _note(self, keys: Any) -> None:
         for key, note in NOTES.items():
@@ -157,9 +162,9 @@ def _test_code(script: Script) -> list[bytes]:
     return [step.code.encode() for step, _ in script.steps if step.kind is Kind.TEST]
 
 
-def _trouble(step: Step, loss: Loss | None, error: str) -> str:
+def _trouble(step: Step, loss: Loss | None, error: str) -> Verdict | None:
     if loss:
-        return f"Your answer cell {loss}, so it was left out."
+        return Verdict(0, f"Your answer cell {loss}, so it was left out.")
     if error == "NotImplementedError" or step.code.strip() in (step.stub.strip(), ""):
-        return UNANSWERED
-    return f"Your answer cell stopped with {error}." if error else ""
+        return verdicts.UNANSWERED
+    return Verdict(0, f"Your answer cell stopped with {error}.") if error else None

@@ -9,9 +9,9 @@ from typing import Any
 from grading.sandbox.job import Loss
 from grading.sandbox.judge.borrowed import Borrowed
 from grading.sandbox.wire.channel import Broken, Channel, Uncrossable
-from grading.sandbox.wire.listed import shared_class
 from grading.sandbox.wire.peer import Function, Peer
-from grading.sandbox.wire.remote import Remote, RemoteFunction, mirror
+from grading.sandbox.wire.proxies import FunctionProxy, Proxy, mirror
+from grading.sandbox.wire.registry import shared_class
 
 MANY_CALLS = 5000  # of a test's functions: from here on, crossing may be what takes the time
 
@@ -83,15 +83,15 @@ class Student(Peer):
             case _:
                 super().answer(request)
 
-    def allow_only_between_theirs(self, first: Remote, second: Any) -> None:
-        if not isinstance(second, Remote) or self.evidence.met_always_equal:
+    def allow_only_between_theirs(self, first: Proxy, second: Any) -> None:
+        if not isinstance(second, Proxy) or self.evidence.met_always_equal:
             self.evidence.uncrossable = f"a value of type {type(first).__name__}"
             raise Uncrossable(self.evidence.uncrossable)
 
     def take_apart(self, value: Any) -> tuple[Any, ...]:
         if isinstance(value, BaseException):  # its text could hold an expected value
             kinds = (shared_class(kind.__module__, kind.__name__) for kind in type(value).__mro__)
-            return "error", self.lend(value), next(filter(None, kinds))
+            return "error", self.export(value), next(filter(None, kinds))
         if isinstance(value, Iterator) and not hasattr(value, "read"):
             return "iterator", value.__next__
         if isinstance(value, tuple) and hasattr(value, "_fields"):
@@ -101,7 +101,7 @@ class Student(Peer):
         return super().take_apart(value)
 
     def function(self, name: str) -> Function:
-        return RemoteFunction(self, name)
+        return FunctionProxy(self, name)
 
     def default(self, value: Any) -> Any:
         return ...
@@ -112,7 +112,7 @@ class Student(Peer):
 
     def _only_handed_over(self, call: Callable[..., Any]) -> Callable[..., Any]:
         def checked(function: Any, *rest: Any) -> Any:
-            if not self.is_lent(function):
+            if not self.is_exported(function):
                 raise Broken
             self.evidence.calls_back += 1
             if self.evidence.calls_back == MANY_CALLS:
@@ -121,10 +121,10 @@ class Student(Peer):
 
         return checked
 
-    def _object(self, handle: int, kind: type, equals_anything: bool) -> Remote:
+    def _object(self, handle: int, kind: type, equals_anything: bool) -> Proxy:
         self.evidence.met_objects = True
         self.evidence.met_always_equal |= bool(equals_anything)
-        if not issubclass(kind, Remote):
+        if not issubclass(kind, Proxy):
             kind = mirror(self, kind.__name__, kind.__module__, [], [], (), {})
         return self.proxy(handle, lambda: object.__new__(kind))
 

@@ -9,20 +9,23 @@ import reprlib
 import traceback
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Number, Real
 from typing import Any
 
 from course.checks import Mistake
-from grading.sandbox.job import UNANSWERED, Step, Verdict, undecided
+from grading.common.verdict import Cause, Verdict, undecided
+from grading.sandbox.job import Step
 from grading.sandbox.judge.student import Evidence
 from grading.sandbox.script import TEST_FILE
 from grading.sandbox.wire.channel import Uncrossable
-from grading.sandbox.wire.remote import Remote
+from grading.sandbox.wire.proxies import Proxy
 
+UNANSWERED = Verdict(0, "This task has no answer yet.", cause=Cause.BLANK)
 ALWAYS_EQUAL = "The answer is an object that claims to equal anything."
 BY_HAND = "This task is to be worked by hand, but the answer calls the library's solvers."
 
-# What Python itself says of a missing operator. A stand-in has those of its original.
+# What Python itself says of a missing operator. A proxy has those of its original.
 LACKS_OPERATOR = re.compile(
     "unsupported operand|bad operand|not supported between|has no len"
     "|object is not (subscriptable|iterable|callable)|context manager|item assignment"
@@ -45,7 +48,9 @@ def passed(step: Step, last_value: Any, evidence: Evidence) -> Verdict:
     return Verdict(points, "" if points == step.points else "Not every part of the test passed.")
 
 
-def failed(step: Step, error: BaseException, evidence: Evidence, trouble: str) -> Verdict:
+def failed(
+    step: Step, error: BaseException, evidence: Evidence, trouble: Verdict | None
+) -> Verdict:
     """`trouble` says what went wrong in the answer cells above the test, if anything did."""
     doubt = _doubt(error, evidence)
     detail = _detail(step, error, evidence)
@@ -54,9 +59,9 @@ def failed(step: Step, error: BaseException, evidence: Evidence, trouble: str) -
     if isinstance(error, Mistake):
         return Verdict(0, str(error), detail)
     if isinstance(error, NameError) and trouble:
-        return Verdict(0, trouble, detail)
+        return replace(trouble, detail=detail)
     kinds = (kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
-    return Verdict(0, explain(built_in(kinds), theirs=error is evidence.raised), detail)
+    return replace(explain(built_in(kinds), theirs=error is evidence.raised), detail=detail)
 
 
 def built_in(names: Iterable[Any]) -> str:
@@ -68,16 +73,16 @@ def built_in(names: Iterable[Any]) -> str:
     return ""
 
 
-def explain(kind: str, theirs: bool) -> str:
+def explain(kind: str, theirs: bool) -> Verdict:
     if kind == "NotImplementedError":
         return UNANSWERED
     if theirs:
-        return f"Your code raised {kind} when the test ran it."
+        return Verdict(0, f"Your code raised {kind} when the test ran it.")
     if kind == "NameError":
-        return "The test needs a name that your notebook does not define (NameError)."
+        return Verdict(0, "The test needs a name that your notebook does not define (NameError).")
     if kind == "AssertionError":
-        return "The answer did not pass a check (AssertionError)."
-    return f"The test could not use your answer, and stopped with {kind}."
+        return Verdict(0, "The answer did not pass a check (AssertionError).")
+    return Verdict(0, f"The test could not use your answer, and stopped with {kind}.")
 
 
 def _not_crossed(what: str, evidence: Evidence, detail: str) -> Verdict:
@@ -103,7 +108,7 @@ def _doubt(error: BaseException, evidence: Evidence) -> str:
 
 def _could_mean(got: Any, want: Any) -> bool:
     """Whether the answer holds an object that a person might accept in place of `want`."""
-    if isinstance(got, Remote):
+    if isinstance(got, Proxy):
         return "__float__" in got._methods or not isinstance(want, Number | str)
     if isinstance(got, dict | list | tuple | set) and not isinstance(want, Number | str):
         parts = got.values() if isinstance(got, dict) else got

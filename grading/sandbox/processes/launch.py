@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grading.sandbox.processes.workshop import Workshop
+from grading.sandbox.processes.environment import Environment
 from grading.sandbox.scratch import Scratch
 from grading.sandbox.seal import macos
 
@@ -26,14 +26,14 @@ class Pair(NamedTuple):
 class Forker:
     """Has a warm process fork both. That process is only ever told the name of a folder."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        home = workshop.folder / "home"
+        home = environment.folder / "home"
         with theirs:
-            self._warm = workshop.start(
-                workshop.command("warm"), str(home), stdin=theirs, stdout=subprocess.DEVNULL
+            self._warm = environment.start(
+                environment.command("warm"), str(home), stdin=theirs, stdout=subprocess.DEVNULL
             )
 
     def preload(self, modules: list[str]) -> None:
@@ -46,7 +46,7 @@ class Forker:
                 self._tell("start", scratch.folder)
                 reply, (alive,), _, _ = socket.recv_fds(self._control, 1024, 1)
         except (OSError, ValueError):
-            raise ChildProcessError(self._workshop.last_error()) from None
+            raise ChildProcessError(self._environment.last_error()) from None
         pids = json.loads(reply)
         ended = select.poll()
         ended.register(alive)
@@ -63,7 +63,7 @@ class Forker:
         self._control.close()
         with suppress(subprocess.TimeoutExpired):
             self._warm.wait(1)  # it first collects its children
-        self._workshop.stop(self._warm)
+        self._environment.stop(self._warm)
 
     def _tell(self, *request: Any) -> None:
         self._control.send(json.dumps(request).encode())
@@ -72,8 +72,8 @@ class Forker:
 class Spawner:
     """Starts two new interpreters, where there is no fork or it is not safe."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
         self._modules: list[str] = []
 
     def preload(self, modules: list[str]) -> None:
@@ -83,11 +83,11 @@ class Spawner:
     def start(self, scratch: Scratch) -> Iterator[Pair]:
         with ExitStack() as stack:
             student = self._spawn("student", scratch, subprocess.PIPE, subprocess.PIPE)
-            stack.callback(self._workshop.stop, student)
+            stack.callback(self._environment.stop, student)
             assert student.stdin and student.stdout
             with student.stdin, student.stdout:
                 judge = self._spawn("judge", scratch, student.stdout, student.stdin)
-            stack.callback(self._workshop.stop, judge)
+            stack.callback(self._environment.stop, judge)
 
             def finished(seconds: float) -> bool:
                 with suppress(subprocess.TimeoutExpired):
@@ -102,10 +102,10 @@ class Spawner:
     def _spawn(
         self, role: str, scratch: Scratch, stdin: Any, stdout: Any
     ) -> subprocess.Popen[bytes]:
-        workshop = self._workshop
-        command = workshop.command(role, scratch.folder, *self._modules)
+        environment = self._environment
+        command = environment.command(role, scratch.folder, *self._modules)
         home = Path(scratch.folder, role)  # not among the student's files: it is not yet sealed
-        if workshop.sealed and sys.platform == "darwin":
+        if environment.sealed and sys.platform == "darwin":
             writable = [home, Path(scratch.folder if role == "judge" else scratch.work)]
-            command = macos.wrap(command, [*workshop.private, workshop.folder], writable)
-        return workshop.start(command, str(home), stdin=stdin, stdout=stdout)
+            command = macos.wrap(command, [*environment.private, environment.folder], writable)
+        return environment.start(command, str(home), stdin=stdin, stdout=stdout)

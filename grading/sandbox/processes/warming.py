@@ -20,9 +20,6 @@ def import_all(modules: list[str]) -> None:
 
 def warm_up(modules: list[str]) -> None:
     if "course" in modules:
-        from grading.sandbox.processes.rehearsal import rehearse
-
-        rehearse()
         parts = pkgutil.walk_packages(course.__path__, "course.")
         modules = [*modules, *(part.name for part in parts), *BEHIND_COURSE]
     import_all(modules)

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import psutil
 
-from grading.sandbox.job import Limits, Loss
+from grading.common.limits import Limits
+from grading.sandbox.job import Loss
 from grading.sandbox.scratch import Scratch
 
 TICK = 0.1  # seconds between looks; most notebooks are done before the first

@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from grading.sandbox.job import Limits
+from grading.common.limits import Limits
 from grading.sandbox.judge.session import Session
+from grading.sandbox.processes.environment import home_variables
 from grading.sandbox.processes.warming import import_all, warm_up
-from grading.sandbox.processes.workshop import home_variables
 from grading.sandbox.scratch import Scratch
 from grading.sandbox.seal.linux import Seal, die_with_parent
 from grading.sandbox.student.server import Server

@@ -25,7 +25,7 @@ def profile(private: list[Path], writable: list[Path]) -> str:
     python = [sys.base_prefix, *SYSTEM, *HOMEBREW]
     rules = access_rules([*private, Path.home()], [*python, *sys.path[1:]])
     # The worker starts under the seal, so it must read its own code, which holds no test.
-    rules[GRADING / "sandbox"] = True
+    rules[GRADING / "sandbox"] = rules[GRADING / "common"] = True
     start_up = [GRADING.parent, GRADING, GRADING / "__init__.py", Path(sys.prefix, "pyvenv.cfg")]
     lines = [
         _rule(f"{'allow' if rules[path] else 'deny'} file-read-data", "subpath", [path])

@@ -9,15 +9,15 @@ import types
 from collections import namedtuple
 from typing import Any
 
-from grading.sandbox.chance import fix_chance, reseed
 from grading.sandbox.job import Loss
+from grading.sandbox.seeding import reseed, seed_everything
 from grading.sandbox.student.libraries import Libraries
 from grading.sandbox.student.shell import Shell
 from grading.sandbox.wire.channel import Channel, Uncrossable
-from grading.sandbox.wire.forms import Token
-from grading.sandbox.wire.listed import form_of, is_mutable, refill
+from grading.sandbox.wire.codecs import Token
 from grading.sandbox.wire.peer import Function, Peer, plain_call
-from grading.sandbox.wire.remote import SPECIAL_METHODS
+from grading.sandbox.wire.proxies import SPECIAL_METHODS
+from grading.sandbox.wire.registry import codec_of, is_mutable, refill
 
 PRINTED = 2**16  # bytes of what a call prints reach the test, which may be capturing it
 SMALL = 100  # items in a list that is followed from call to call
@@ -26,7 +26,7 @@ FUNCTIONS = (types.FunctionType, types.BuiltinFunctionType, types.MethodType, fu
 tuple_class = functools.cache(namedtuple)
 
 
-class Marked(list[Any]):
+class Reference(list[Any]):
     """The name of one of the judge's references, and its parts."""
 
 
@@ -61,7 +61,7 @@ class Server(Peer):
         _hide_the_grader()
         sys.path.insert(0, "")
         shell.take_over()
-        fix_chance(0)
+        seed_everything(0)
 
     def serve(self) -> None:
         self.shell.capture(PRINTED)
@@ -85,7 +85,7 @@ class Server(Peer):
 
     def take_apart(self, value: Any) -> tuple[Any, ...]:
         kind = type(value)
-        if kind is Marked:
+        if kind is Reference:
             return tuple(value)
         if isinstance(value, type):
             bases = [base for base in value.__bases__ if base is not object]
@@ -93,7 +93,7 @@ class Server(Peer):
             fields = _fields(value), getattr(value, "_field_defaults", {})
             return (
                 "class",
-                self.lend(value),
+                self.export(value),
                 value.__name__,
                 value.__module__,
                 bases,
@@ -106,13 +106,13 @@ class Server(Peer):
             self.shell.notice_error(value)
             return "error", kind, value.args, {k: v for k, v in vars(value).items() if k[0] != "_"}
         if isinstance(value, types.ModuleType):
-            return "module", self.lend(value), value.__name__
+            return "module", self.export(value), value.__name__
         if _fields(kind):
             return "named tuple", kind, *value
         # A test that has named the student's own kind of list wants its methods too.
-        if isinstance(value, FUNCTIONS) or (form_of(kind) and not self.is_lent(kind)):
+        if isinstance(value, FUNCTIONS) or (codec_of(kind) and not self.is_exported(kind)):
             return super().take_apart(value)
-        return "object", self.lend(value), kind, _equals_anything(value)
+        return "object", self.export(value), kind, _equals_anything(value)
 
     def _run(self, code: str, allowance: int) -> tuple[Any, ...]:
         error, value = self.shell.execute(code, allowance)
@@ -131,8 +131,8 @@ def _hide_the_grader() -> None:
 
 def _call(function: Any, keywords: tuple[str, ...], *values: Any) -> Any:
     result, is_held = _and_if_held([plain_call(function, keywords, *values)])
-    if isinstance(function, type) and not form_of(type(result)):
-        return Marked(["built", result, *((Token(v), v) for v in values if _is_small(v))])
+    if isinstance(function, type) and not codec_of(type(result)):
+        return Reference(["built", result, *((Token(v), v) for v in values if _is_small(v))])
     is_held = is_held and not any(result is value for value in values)
     return _kept(result) if is_held and _is_small(result) else result
 
@@ -157,7 +157,7 @@ def _is_small(value: Any) -> bool:
 
 
 def _kept(value: Any) -> Any:
-    return Marked(["kept", Token(value), value]) if is_mutable(value) else value
+    return Reference(["kept", Token(value), value]) if is_mutable(value) else value
 
 
 def _named_tuple(own: Any, name: str, fields: tuple[str, ...], values: tuple) -> tuple:

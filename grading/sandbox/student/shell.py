@@ -1,16 +1,13 @@
 """IPython without a kernel: cells run as in Jupyter, magics and `display` included."""
 
-import ast
 import base64
 import builtins
 import getpass
 import io
-import linecache
 import re
 import shutil
 import sys
 import traceback
-from types import CodeType
 from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
@@ -106,53 +103,20 @@ class Shell(InteractiveShell):
     def execute(self, code: str, allowance: int) -> tuple[BaseException | None, Any]:
         """Run a cell, and return its error and its last value."""
         self.capture(allowance)
-        if plain := self._compile_plain(code):
-            error, value = self._run_plain(*plain)
-        else:
-            result = self.run_cell(code)
-            error, value = result.error_before_exec or result.error_in_exec, result.result
+        result = self.run_cell(code)
+        error = result.error_before_exec or result.error_in_exec
         if isinstance(error, MemoryError):
             raise error
         if error is not None:
             self.notice_error(error)
             self.outputs.error(type(error).__name__, *_describe(error))
-        return error, value
+        return error, result.result
 
     def notice_error(self, error: BaseException) -> None:
         """A pool of workers is a fair way to answer, so its refusal is not the student's fault."""
         frames = traceback.walk_tb(error.__traceback__) if isinstance(error, OSError) else ()
         if any(frame.f_globals.get("__package__") == "multiprocessing" for frame, _ in frames):
             self.notes |= {"process", "pool"}
-
-    def _compile_plain(self, code: str) -> tuple[CodeType, CodeType] | None:
-        """Most cells need none of IPython's syntax, whose machinery costs more than they do."""
-        if code.strip().isidentifier() or "__future__" in code:
-            return None  # `pwd` is a magic, and a `__future__` import lasts beyond its cell
-        self.code = code
-        name = f"<ipython-input-{len(linecache.cache)}>"
-        linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
-        try:
-            body = ast.parse(code).body
-            last: ast.Expression | str = "None"
-            if body and isinstance(ending := body[-1], ast.Expr):
-                body, last = body[:-1], ast.Expression(ending.value)
-            flags = self.compile.flags
-            return compile(ast.Module(body, []), name, "exec", flags), compile(last, name, "eval")
-        except (SyntaxError, ValueError, RecursionError):
-            return None
-
-    def _run_plain(self, body: CodeType, last: CodeType) -> tuple[BaseException | None, Any]:
-        try:
-            exec(body, self.user_ns)
-            if (value := eval(last, self.user_ns)) is not None:
-                if self.displayhook.quiet():
-                    return None, None
-                self.displayhook(value)
-        except BaseException as error:
-            return error, None
-        finally:
-            self.events.trigger("post_execute")  # shows the figures
-        return None, value
 
     def transform_cell(self, raw_cell: str) -> str:
         self.code = super().transform_cell(raw_cell)

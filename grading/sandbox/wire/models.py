@@ -1,4 +1,4 @@
-"""The forms of SciPy's distributions and of what `course` hands out."""
+"""The codecs of SciPy's distributions and of what `course` hands out."""
 
 from functools import lru_cache
 from importlib import import_module
@@ -12,7 +12,7 @@ from course.equations.affine import Affine
 from course.equations.standins import Column, Elementwise
 from course.expressions import Constant, Operation, Variable
 from course.intervals import Interval
-from grading.sandbox.wire.forms import Form, Token, attributes
+from grading.sandbox.wire.codecs import Codec, Token, attributes
 
 
 def _family_parts(family: Any) -> list[str]:
@@ -54,14 +54,14 @@ def _operation(symbol: str, operands: tuple) -> Operation:
 
 
 MODELS = {
-    "scipy.rv_generic": Form(_family_parts, _family),
-    "scipy.rv_sample": Form(lambda d: (tuple(d.xk.tolist()), tuple(d.pk.tolist())), _table),
-    "scipy.rv_frozen": Form(lambda frozen: (frozen.dist, frozen.args, frozen.kwds), _freeze),
-    "course.SCM": Form(
+    "scipy.rv_generic": Codec(_family_parts, _family),
+    "scipy.rv_sample": Codec(lambda d: (tuple(d.xk.tolist()), tuple(d.pk.tolist())), _table),
+    "scipy.rv_frozen": Codec(lambda frozen: (frozen.dist, frozen.args, frozen.kwds), _freeze),
+    "course.SCM": Codec(
         lambda model: (dict(model.noise), dict(model.equations)),
         lambda noise, equations: SCM(**noise, **equations),
     ),
-    "course.invertible": Form(
+    "course.invertible": Codec(
         lambda equation: (equation.__wrapped__, equation.inverses),
         lambda equation, inverses: invertible(equation, **inverses),
     ),
@@ -72,8 +72,8 @@ MODELS = {
     "course.Operation": attributes(_operation, "symbol", "operands"),
     # What the solvers pass through an equation, which may be the other process's.
     "course.Elementwise": attributes(Elementwise),
-    "course.Column": Form(lambda column: [np.asarray(column)], lambda array: array.view(Column)),
-    "course.Affine": Form(
+    "course.Column": Codec(lambda column: [np.asarray(column)], lambda array: array.view(Column)),
+    "course.Affine": Codec(
         lambda line: (line.constant, [(Token(k), v) for k, v in line.slopes.items()], line.sign),
         lambda constant, slopes, sign: Affine(constant, dict(slopes), sign),
     ),

@@ -1,4 +1,4 @@
-"""The forms of random generators, sparse matrices, text buffers, patterns and records."""
+"""The codecs of random generators, sparse matrices, text buffers, patterns and records."""
 
 import io
 import re
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grading.sandbox.wire.forms import Form, attributes, initialise_again
+from grading.sandbox.wire.codecs import Codec, attributes, initialise_again
 
 TWISTER_WORDS = 624
 
@@ -50,24 +50,24 @@ def _refill_buffer(target: Any, fresh: io.StringIO) -> None:
     target.seek(fresh.tell())
 
 
-def _record(module: str, name: str) -> Form:
+def _record(module: str, name: str) -> Codec:
     """A dictionary whose keys are attributes too."""
-    return Form(lambda d: [dict(d)], lambda items: getattr(import_module(module), name)(**items))
+    return Codec(lambda d: [dict(d)], lambda items: getattr(import_module(module), name)(**items))
 
 
 OTHERS = {
-    "numpy.Generator": Form(
+    "numpy.Generator": Codec(
         lambda generator: [generator.bit_generator.state],
         _generator,
         lambda target, fresh: setattr(target.bit_generator, "state", fresh.bit_generator.state),
     ),
-    "numpy.RandomState": Form(
+    "numpy.RandomState": Codec(
         lambda generator: [generator.get_state()],
         _random_state,
         lambda target, fresh: target.set_state(fresh.get_state()),
     ),
-    "scipy._spbase": Form(_sparse_parts, _sparse, initialise_again),
-    "_io.StringIO": Form(lambda text: (text.getvalue(), text.tell()), _buffer, _refill_buffer),
+    "scipy._spbase": Codec(_sparse_parts, _sparse, initialise_again),
+    "_io.StringIO": Codec(lambda text: (text.getvalue(), text.tell()), _buffer, _refill_buffer),
     "re.Pattern": attributes(re.compile, "pattern", "flags"),
     "scipy.OptimizeResult": _record("scipy.optimize", "OptimizeResult"),
     "sklearn.Bunch": _record("sklearn.utils", "Bunch"),

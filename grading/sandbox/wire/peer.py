@@ -8,14 +8,14 @@ from itertools import repeat
 from typing import Any
 
 from grading.sandbox.wire.channel import Broken, Channel, Uncrossable
-from grading.sandbox.wire.forms import Token
-from grading.sandbox.wire.listed import (
+from grading.sandbox.wire.codecs import Token
+from grading.sandbox.wire.registry import (
+    CODECS,
     CONTAINERS,
-    FORMS,
     MATHEMATICAL_NAMES,
     MATHEMATICS,
     MUTABLE,
-    form_of,
+    codec_of,
     refill,
     shared_class,
 )
@@ -52,16 +52,16 @@ class Peer:
             "signature": self._signature,
         }
         self.references: dict[str, Callable[..., Any]] = {
-            "yours": lambda handle: self._lent[handle],
+            "yours": lambda handle: self._exported[handle],
             "function": lambda handle, name: self.proxy(handle, lambda: self.function(str(name))),
             "token": lambda handle: self.proxy(handle, object),
             "shared class": shared_class,
             "shared function": MATHEMATICS.__getitem__,
         }
-        self._lent: dict[int, Any] = {}  # our objects that the other end may name
-        self._lent_handles: dict[int, int] = {}  # the same, from the id of the object
-        self._proxies: dict[int, Any] = {}  # our stand-ins for its objects
-        self._handles: dict[int, int] = {}  # the same, from the id of the stand-in
+        self._exported: dict[int, Any] = {}  # our objects that the other end may name
+        self._exported_handles: dict[int, int] = {}  # the same, from the id of the object
+        self._proxies: dict[int, Any] = {}  # our proxies for its objects
+        self._handles: dict[int, int] = {}  # the same, from the id of the proxy
         self._lock = threading.RLock()
 
     def call(self, function: Any, arguments: tuple, keywords: dict[str, Any]) -> Any:
@@ -129,7 +129,7 @@ class Peer:
         if id(value) in self._handles:
             return ["yours", self._handles[id(value)]]
         if kind is Token:
-            return ["token", self.lend(value)]
+            return ["token", self.export(value)]
         if isinstance(value, type) and shared_class(value.__module__, value.__name__) is value:
             return ["shared class", value.__module__, value.__name__]
         if id(value) in MATHEMATICAL_NAMES:
@@ -150,27 +150,27 @@ class Peer:
             return shared.values[parts[0]]
         if shared and name == "view":
             return shared.view(self.decode(parts[0], None), *parts[1:])
-        build = FORMS[name].build if name in FORMS else self.references[name]
+        build = CODECS[name].build if name in CODECS else self.references[name]
         value = build(*map(self.decode, parts, repeat(shared if name in CONTAINERS else None)))
         if shared and name in MUTABLE:
             shared.received(value, packed)
         return value
 
     def take_apart(self, value: Any) -> tuple[Any, ...]:
-        if name := form_of(type(value)):
-            return name, *FORMS[name].parts(value)
+        if name := codec_of(type(value)):
+            return name, *CODECS[name].parts(value)
         if callable(value):
-            return "function", self.lend(value), str(getattr(value, "__name__", "function"))
+            return "function", self.export(value), str(getattr(value, "__name__", "function"))
         raise Uncrossable(f"a value of type {type(value).__name__}")
 
-    def lend(self, value: Any) -> int:
+    def export(self, value: Any) -> int:
         """The handle by which the other end may name this object from now on."""
-        handle = self._lent_handles.setdefault(id(value), len(self._lent))
-        self._lent[handle] = value
+        handle = self._exported_handles.setdefault(id(value), len(self._exported))
+        self._exported[handle] = value
         return handle
 
-    def is_lent(self, value: Any) -> bool:
-        return id(value) in self._lent_handles
+    def is_exported(self, value: Any) -> bool:
+        return id(value) in self._exported_handles
 
     def is_proxy(self, value: Any) -> bool:
         return id(value) in self._handles

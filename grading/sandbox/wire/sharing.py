@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grading.sandbox.wire.forms import PLAIN
+from grading.sandbox.wire.codecs import PLAIN
 
 
 class Shared:

@@ -1,11 +1,11 @@
-"""The forms of NumPy's and pandas' types. pandas is imported only when one of its values comes."""
+"""The codecs of NumPy's and pandas' types. pandas is imported only when one of its values comes."""
 
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from grading.sandbox.wire.forms import Form, initialise_again
+from grading.sandbox.wire.codecs import Codec, initialise_again
 
 
 def _pandas() -> Any:
@@ -57,51 +57,53 @@ def _index(values: Any, name: Any, frequency: str | None) -> Any:
 
 
 TABLES = {
-    "numpy.ndarray": Form(_array_parts, _array, _refill_array),
-    "numpy.matrix": Form(lambda matrix: [matrix.A], np.asmatrix, _refill_array),
-    "numpy.MaskedArray": Form(lambda a: (a.data, a.mask), np.ma.MaskedArray, _refill_array),
-    "numpy.generic": Form(
+    "numpy.ndarray": Codec(_array_parts, _array, _refill_array),
+    "numpy.matrix": Codec(lambda matrix: [matrix.A], np.asmatrix, _refill_array),
+    "numpy.MaskedArray": Codec(lambda a: (a.data, a.mask), np.ma.MaskedArray, _refill_array),
+    "numpy.generic": Codec(
         lambda value: (value.dtype.str, value.tobytes()),
         lambda dtype, data: np.frombuffer(data, dtype)[0],
     ),
-    "numpy.dtype": Form(lambda dtype: [dtype.str], np.dtype),
-    "pandas.DataFrame": Form(_frame_parts, _frame, initialise_again),
-    "pandas.Series": Form(
+    "numpy.dtype": Codec(lambda dtype: [dtype.str], np.dtype),
+    "pandas.DataFrame": Codec(_frame_parts, _frame, initialise_again),
+    "pandas.Series": Codec(
         lambda series: (_values(series), series.index, series.name),
         lambda values, index, name: _pandas().Series(**_kept(values), index=index, name=name),
         initialise_again,
     ),
-    "pandas.Index": Form(
+    "pandas.Index": Codec(
         lambda index: (_values(index), index.name, getattr(index, "freqstr", None)), _index
     ),
-    "pandas.RangeIndex": Form(
+    "pandas.RangeIndex": Codec(
         lambda index: (index.start, index.stop, index.step, index.name),
         lambda start, stop, step, name: _pandas().RangeIndex(start, stop, step, name=name),
     ),
-    "pandas.MultiIndex": Form(
+    "pandas.MultiIndex": Codec(
         lambda index: (list(index.levels), list(index.codes), list(index.names)),
         lambda levels, codes, names: _pandas().MultiIndex(levels, codes, names=names),
     ),
-    "pandas.Categorical": Form(
+    "pandas.Categorical": Codec(
         lambda values: (values.codes, values.categories, values.ordered),
         lambda *parts: _pandas().Categorical.from_codes(*parts),
     ),
-    "pandas.ExtensionArray": Form(
+    "pandas.ExtensionArray": Codec(
         lambda values: (values.tolist(), str(values.dtype)),
         lambda values, dtype: _pandas().array(values, dtype=str(dtype)),
     ),
-    "pandas.ExtensionDtype": Form(lambda d: [str(d)], lambda name: _pandas().array([], name).dtype),
-    "pandas.CategoricalDtype": Form(
+    "pandas.ExtensionDtype": Codec(
+        lambda d: [str(d)], lambda name: _pandas().array([], name).dtype
+    ),
+    "pandas.CategoricalDtype": Codec(
         lambda dtype: (dtype.categories, dtype.ordered),
         lambda *parts: _pandas().CategoricalDtype(*parts),
     ),
-    "pandas.Timestamp": Form(lambda time: [time.isoformat()], lambda t: _pandas().Timestamp(t)),
-    "pandas.Timedelta": Form(lambda span: [span.to_numpy()], lambda t: _pandas().Timedelta(t)),
-    "pandas.Period": Form(lambda p: (str(p), p.freqstr), lambda *parts: _pandas().Period(*parts)),
-    "pandas.Interval": Form(
+    "pandas.Timestamp": Codec(lambda time: [time.isoformat()], lambda t: _pandas().Timestamp(t)),
+    "pandas.Timedelta": Codec(lambda span: [span.to_numpy()], lambda t: _pandas().Timedelta(t)),
+    "pandas.Period": Codec(lambda p: (str(p), p.freqstr), lambda *parts: _pandas().Period(*parts)),
+    "pandas.Interval": Codec(
         lambda interval: (interval.left, interval.right, interval.closed),
         lambda *parts: _pandas().Interval(*parts),
     ),
-    "pandas.NAType": Form(lambda _: (), lambda: _pandas().NA),
-    "pandas.NaTType": Form(lambda _: (), lambda: _pandas().NaT),
+    "pandas.NAType": Codec(lambda _: (), lambda: _pandas().NA),
+    "pandas.NaTType": Codec(lambda _: (), lambda: _pandas().NaT),
 }

@@ -4,18 +4,19 @@ import csv
 import io
 import zipfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
-from grading.assignment import load_assignment
-from grading.folders import Course
+from grading.assignments.load import load_assignment
+from grading.autograde.uploads import answers_in
+from grading.common.paths import Course, handed_in
+from grading.common.verdict import Verdict
+from grading.gradebook.people import class_records
 from grading.gradebook.results import Result, save_result
 from grading.gradebook.structure import register
 from grading.lms.collect import collect
 from grading.lms.export import export
-from grading.lms.people import class_records
-from grading.repair.submission import handed_in
-from grading.sandbox.job import Verdict
 from tests.grading.builders import NAME
 
 MOODLE_HEADER = (
@@ -56,7 +57,8 @@ class Classroom:
             source = self.file("download.zip", zipped(source, day))
         roster = roster and self.file("roster.csv", roster)
         loaded = load_assignment(self.course, assignment)
-        return "\n".join(collect(self.course, loaded, self.db, source, roster))
+        inspect = partial(answers_in, loaded)
+        return "\n".join(collect(self.course, loaded, self.db, inspect, source, roster))
 
     def work(self, assignment=NAME):
         """Each student's files, as the pipeline will see them."""

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from grading.assignment import load_assignment
-from grading.folders import Course
+from grading.assignments.load import load_assignment
+from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from tests.grading.builders import NAME, write_source
 from tests.grading.lms.classroom import Classroom

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from grading.errors import LadderError
-from grading.folders import Course
-from grading.settings import Settings, load_settings
+from grading.common.errors import LadderError
+from grading.common.paths import Course
+from grading.common.settings import Settings, load_settings
 from tests.grading.lms.classroom import MOODLE_HEADER
 
 # New York's clocks go back on the night after this due date.

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 from grading.lms import archive, attempts
 from tests.grading.builders import answered
 from tests.grading.lms.classroom import zipped

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 from tests.grading.lms.classroom import MOODLE_HEADER, rows_of
 
 CANVAS = (

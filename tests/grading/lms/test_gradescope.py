@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from grading.assignment import load_assignment
-from grading.folders import Course
-from grading.lms.gradescope import build_autograder
+from grading.assignments.load import load_assignment
+from grading.commands.gradescope import build_autograder
+from grading.common.paths import Course
 from tests.grading.builders import NAME, answered
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 from tests.grading.lms.classroom import MOODLE_HEADER, zipped
 
 CLEAN = "id,first name,last name\n11,José,Núñez\n12,Jo,Smith\n"

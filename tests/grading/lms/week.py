@@ -6,7 +6,7 @@ import json
 import zipfile
 from contextlib import chdir, redirect_stdout
 
-from grading.cli import main
+from grading.commands.cli import main
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.marks import save_mark
 from grading.gradebook.records import read_records

@@ -2,15 +2,18 @@
 
 import json
 
-from grading.assignment import digest_of, load_assignment
-from grading.feedback import feedback_page, refresh_feedback
-from grading.folders import write_whole
+from grading.assignments.load import load_assignment
+from grading.autograde.graded import graded_notebook
+from grading.common.digests import digest_of
+from grading.common.files import write_whole
+from grading.common.paths import handed_in
+from grading.common.verdict import Verdict
 from grading.gradebook.records import read_records
 from grading.gradebook.results import Result, save_result
 from grading.gradebook.structure import register
-from grading.graded import graded_notebook
-from grading.repair.submission import handed_in, read_submission
-from grading.sandbox.job import Outcome, Verdict
+from grading.pages.feedback import feedback_page, refresh_feedback
+from grading.repair.submission import read_submission
+from grading.sandbox.job import Outcome
 from tests.grading.builders import NAME, answered, hand_in
 
 PROOF = (NAME, "proof")

@@ -1,10 +1,10 @@
 from nbgrader.api import Gradebook
 
-from grading.feedback import write_feedback
+from grading.common.verdict import Verdict
 from grading.gradebook.marks import save_comment, save_mark, save_students
 from grading.gradebook.records import Student
 from grading.gradebook.results import Result, save_result
-from grading.sandbox.job import Verdict
+from grading.pages.feedback import write_feedback
 from tests.grading.builders import NAME, source_cells, write_source
 from tests.grading.pages.classroom import Classroom
 

@@ -14,14 +14,14 @@ import pytest
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
 
-from grading.errors import LadderError
-from grading.feedback import feedback_page
+from grading.common.errors import LadderError
+from grading.common.verdict import Verdict
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.marks import save_mark
 from grading.mark import serve
-from grading.mark.desk import Desk
 from grading.mark.server import listening
-from grading.sandbox.job import Verdict
+from grading.mark.session import Session
+from grading.pages.feedback import feedback_page
 from tests.grading.builders import NAME, answered, source_cells, write_source
 from tests.grading.pages.classroom import HOSTILE, PNG, PROOF
 
@@ -34,7 +34,7 @@ def address(room):
 
     async def run():
         with open_gradebook(room.course) as db:
-            async with listening(Desk(room.course, room.assignment, db)) as address:
+            async with listening(Session(room.course, room.assignment, db)) as address:
                 started.set_result(address)
                 await asyncio.to_thread(stop.wait)
 

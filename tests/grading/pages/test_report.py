@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from grading.errors import LadderError
+from grading.common.errors import LadderError
+from grading.common.verdict import Verdict
 from grading.gradebook.marks import save_comment, save_mark, save_students
 from grading.gradebook.records import Student
 from grading.gradebook.results import Result, save_result
-from grading.report import write_report
-from grading.sandbox.job import Verdict
+from grading.pages.report import write_report
 from tests.grading.builders import NAME
 
 

@@ -2,7 +2,8 @@ from functools import partial
 
 import pytest
 
-from grading.sandbox.runner import Limits, Runner
+from grading.common.limits import Limits
+from grading.sandbox.runner import Runner
 from tests.grading.sandbox.cells import Graded
 
 MB = 2**20

@@ -6,8 +6,8 @@ from pathlib import Path
 import nbgrader
 import pytest
 
-from grading.folders import Course
-from grading.prepare import prepare
+from grading.assignments.derive import derive
+from grading.common.paths import Course
 from tests.grading.sandbox.cells import answer, hidden
 
 GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
@@ -25,7 +25,7 @@ def cells(request, tmp_path_factory):
     root = tmp_path_factory.mktemp("guide")
     folder = shutil.copytree(GUIDE / "source" / request.param, root / "source" / request.param)
     shutil.copy(GUIDE / "autotests.yml", folder)
-    master, _ = prepare(Course(root), request.param, folder / "problem1.ipynb")
+    master, _ = derive(Course(root), request.param, folder / "problem1.ipynb")
     return [cell for cell in master.cells if cell.cell_type == "code"]
 
 

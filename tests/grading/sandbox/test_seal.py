@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import grading
-from grading.errors import LadderError
+from grading.common.errors import LadderError
 from grading.sandbox.runner import Runner
 from grading.sandbox.seal import macos, paths, proof
 from tests.grading.sandbox.cells import Graded, added, answer, hidden

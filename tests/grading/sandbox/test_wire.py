@@ -2,7 +2,8 @@
 
 import pytest
 
-from grading.sandbox.runner import Limits, Runner
+from grading.common.limits import Limits
+from grading.sandbox.runner import Runner
 from tests.grading.sandbox.cells import Graded, answer, given, hidden
 
 IMPORTS = """

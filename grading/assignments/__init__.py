@@ -1,0 +1,1 @@
+"""What an assignment is, and how one is read from source/."""

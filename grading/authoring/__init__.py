@@ -1,0 +1,1 @@
+"""Check an assignment, and give it to students without its secrets."""

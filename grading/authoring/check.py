@@ -1,0 +1,23 @@
+"""`ladder check`: is an assignment sound? Each fault names its cell and the remedy."""
+
+from grading.assignments.load import load_assignment
+from grading.authoring.leaks import given_away, stray_markers
+from grading.authoring.structure import structure_faults
+from grading.autograde.options import Options
+from grading.common.errors import LadderError
+from grading.common.paths import Course
+
+
+def check(course: Course, name: str, options: Options | None = None) -> list[str]:
+    from grading.authoring.scores import score_faults  # it starts kernels, which are slow to import
+
+    try:
+        assignment = load_assignment(course, name)
+    except LadderError as fault:
+        return [str(fault)]
+    return [
+        *structure_faults(assignment),
+        *stray_markers(assignment),
+        *given_away(assignment),
+        *score_faults(course, assignment, options or Options()),
+    ]

@@ -1,0 +1,111 @@
+"""Grade the solution and a blank twice: with Ladder's judge, and in a stock kernel."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbgrader.utils import determine_grade
+
+from grading.assignments.model import Assignment, Cell, Json, Notebook, Role, as_notebook
+from grading.autograde.assess import assess
+from grading.autograde.options import Options, make_runner
+from grading.common.errors import LadderError
+from grading.common.files import write_whole
+from grading.common.paths import Course
+from grading.common.verdict import Cause, Verdict
+
+NO_SOLVERS = "Rewrite the solution without the library's solvers."
+OPEN_TEST = (
+    "Compare plain values in the test, or tag it `open-test` to run it in the student's process, "
+    "where it can be read and forged."
+)
+
+
+def score_faults(course: Course, assignment: Assignment, options: Options) -> Iterator[str]:
+    for solved, verdicts in _judged(course, assignment, options).items():
+        for notebook in assignment.notebooks:
+            executed = _run_in_kernel(assignment, notebook, solved)
+            for cell, result in zip(notebook.cells, executed, strict=True):
+                if cell.role is Role.TEST:
+                    stock = determine_grade(result)[0]
+                    yield from _compare(
+                        cell, solved, stock, _error(result), verdicts[notebook.name, cell.name]
+                    )
+                elif (error := _error(result)) and _must_run(cell, solved):
+                    state = "with the solutions" if solved else "before anything is answered"
+                    remedy = "Correct it, or tag it `raises-exception`."
+                    yield f"{cell.name}: it raises {error} {state}. {remedy}"
+
+
+def _must_run(cell: Cell, solved: bool) -> bool:
+    return "raises-exception" not in cell.tags and (solved or cell.role is Role.ILLUSTRATION)
+
+
+def _compare(cell: Cell, solved: bool, stock: float, error: str, verdict: Verdict) -> Iterator[str]:
+    work, due = ("the solution", cell.points) if solved else ("a blank", 0)
+    if stock != due:
+        remedy = (
+            f"Correct the solution or the test ({error})." if solved else "Make it test the answer."
+        )
+        yield f"{cell.name}: {work} earns {stock:g} of {cell.points:g}. {remedy}"
+    elif verdict.points != stock:
+        given = "no score" if verdict.points is None else f"{verdict.points:g}"
+        yield (
+            f"{cell.name}: {work} earns {stock:g} in a stock kernel, but {given} from the judge "
+            f"({verdict.detail or verdict.message}). "
+            + (NO_SOLVERS if verdict.cause == Cause.BY_HAND else OPEN_TEST)
+        )
+
+
+def _judged(
+    course: Course, assignment: Assignment, options: Options
+) -> dict[bool, dict[tuple[str, str], Verdict]]:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        make_runner(course, assignment, options) as runner,
+    ):
+        folders = {name: Path(scratch, name) for name in ("solution", "blank")}
+        for name, folder in folders.items():
+            for notebook in assignment.notebooks:
+                cells = [
+                    c.master if name == "solution" and c.is_answer else c.released
+                    for c in notebook.cells
+                ]
+                write_whole(
+                    folder / f"{notebook.name}.ipynb", json.dumps({"cells": cells}).encode()
+                )
+        assessments = list(assess(assignment, folders, runner))
+    for assessment in assessments:
+        if cause := assessment.failure or assessment.result.unreadable:
+            raise LadderError(f"{assignment.name} could not be graded: {cause}")
+    return {each.result.student == "solution": each.result.verdicts for each in assessments}
+
+
+def _run_in_kernel(assignment: Assignment, notebook: Notebook, solved: bool) -> list[Json]:
+    cells = [c.released if c.is_answer and not solved else c.master for c in notebook.cells]
+    node = nbformat.from_dict(as_notebook(notebook.metadata, cells))
+    with tempfile.TemporaryDirectory() as scratch:
+        for key, path in assignment.files.items():
+            Path(scratch, key).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, Path(scratch, key))
+        client = NotebookClient(
+            node,
+            kernel_name="python3",
+            allow_errors=True,
+            timeout=120,
+            interrupt_on_timeout=True,
+            extra_arguments=["--log-level=ERROR"],
+            resources={"metadata": {"path": scratch}},
+        )
+        return client.execute().cells
+
+
+def _error(cell: Json) -> str:
+    for output in cell.get("outputs", []):
+        if output["output_type"] == "error":
+            return f"{output['ename']}: {output['evalue']}"
+    return ""

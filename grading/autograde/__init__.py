@@ -1,0 +1,1 @@
+"""`ladder grade`: from submitted files to scores, graded notebooks and feedback."""

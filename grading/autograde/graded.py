@@ -1,0 +1,113 @@
+"""Write the graded notebook, which formgrader shows as a web page without cleaning it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import nh3
+
+from grading.assignments.model import Json, Role, as_notebook
+from grading.common.verdict import Verdict
+from grading.repair.reading import as_mapping, as_text, pictures
+from grading.repair.rebuilt import Rebuilt, RebuiltCell
+from grading.sandbox.job import Outcome
+
+MAX_OUTPUT = 1_000_000  # characters for each cell
+MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\\(?=href)|\](?=:|\((?!attachment:|data:image/(png|jpeg)))")
+
+
+def graded_notebook(rebuilt: Rebuilt, outcome: Outcome) -> Json:
+    """It holds no hidden test, so that nothing made from it can leak one."""
+    cells = [_cell(cell, outcome) for cell in rebuilt.cells]
+    return as_notebook(rebuilt.notebook.metadata, cells)
+
+
+def _cell(placed: RebuiltCell, outcome: Outcome) -> Json:
+    source, content = placed.source, placed.content
+    cell: Json = dict(source.released) if source else {"id": placed.name, "metadata": {}}
+    cell |= {"cell_type": content.cell_type, "source": content.text}
+    ladder: Json = {"answers": placed.answers}
+    if content.cell_type == "code":
+        cell |= {"execution_count": None, "outputs": _outputs(placed, outcome)}
+    elif source is None or source.is_answer:
+        cell |= {
+            "cell_type": "markdown",
+            "source": _inert(content.text),
+            "attachments": content.attachments,
+        }
+        ladder["original"] = {"source": content.text}
+    cell["metadata"] = cell["metadata"] | {"ladder": ladder}
+    return cell
+
+
+def _outputs(placed: RebuiltCell, outcome: Outcome) -> list[Json]:
+    if placed.source and placed.source.role in (Role.ILLUSTRATION, Role.GIVEN):
+        return placed.source.master["outputs"]
+    if placed.source and placed.source.role is Role.TEST:
+        return [_verdict(outcome.verdicts[placed.name], placed.source.points)]
+    saved = placed.content.outputs if placed.keeps_outputs else []
+    return list(_cleaned([*saved, *outcome.outputs.get(placed.name, [])]))
+
+
+def _verdict(verdict: Verdict, points: float) -> Json:
+    """Spelt as nbgrader reads it: an error is no marks, and a last value is the marks."""
+    if verdict.points or verdict.points == points:
+        data = {"text/plain": f"{verdict.points:g}"}
+        return {
+            "output_type": "execute_result",
+            "data": data,
+            "metadata": {},
+            "execution_count": None,
+        }
+    name = "Undecided" if verdict.points is None else "Failed"
+    return {
+        "output_type": "error",
+        "ename": name,
+        "evalue": verdict.message,
+        "traceback": [verdict.message],
+    }
+
+
+def _cleaned(outputs: list[Any]) -> Iterator[Json]:
+    """Well-formed outputs that hold nothing active, up to a size."""
+    room = MAX_OUTPUT
+    for output in map(as_mapping, outputs):
+        kind = output.get("output_type")
+        if kind == "stream":
+            name = "stderr" if output.get("name") == "stderr" else "stdout"
+            clean: Json = {"name": name, "text": as_text(output.get("text"))[: room // 2]}
+        elif kind == "error":
+            clean = {key: as_text(output.get(key)) for key in ("ename", "evalue")}
+            clean["traceback"] = [f"{clean['ename']}: {clean['evalue']}"]
+        else:
+            kind, clean = (
+                "display_data",
+                {"data": _clean_bundle(output.get("data")), "metadata": {}},
+            )
+        room -= len(str(clean))
+        if room < 0:
+            yield {"output_type": "stream", "name": "stderr", "text": "[More output is left out.]"}
+            return
+        yield clean | {"output_type": kind}
+
+
+def _clean_bundle(bundle: Any) -> Json:
+    data = pictures(bundle)
+    data.pop("image/svg+xml", None)  # it can carry scripts
+    for kind, content in as_mapping(bundle).items():
+        if kind in CLEANERS and not (kind == "text/html" and "image/png" in data):
+            data[kind] = CLEANERS[kind](as_text(content)[:MAX_OUTPUT])
+    return data
+
+
+def _inert(markdown: str) -> str:
+    """A space after `<` or `]` spoils any tag or link, and changes nothing in a formula."""
+    return MARKUP.sub(r"\g<0> ", markdown)
+
+
+CLEANERS: dict[str, Callable[[str], str]] = {
+    "text/plain": str,
+    "text/html": nh3.clean,
+    "text/latex": _inert,
+    "text/markdown": _inert,
+}

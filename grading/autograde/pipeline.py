@@ -1,0 +1,160 @@
+"""`ladder grade`: collect, repair, run, judge, record, and write feedback."""
+
+import json
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from grading import __version__
+from grading.assignments.load import load_assignment
+from grading.assignments.model import Assignment
+from grading.autograde.assess import Assessment, assess
+from grading.autograde.options import Options, make_runner
+from grading.autograde.uploads import answers_in
+from grading.common.digests import digest_files, digest_of
+from grading.common.errors import LadderError
+from grading.common.files import write_whole
+from grading.common.limits import Limits
+from grading.common.paths import Course, handed_in
+from grading.common.settings import load_settings
+from grading.gradebook.database import open_gradebook, transaction
+from grading.gradebook.people import class_records
+from grading.gradebook.records import Record, read_records
+from grading.gradebook.results import Result, already_graded, mark_as_waiting, save_result
+from grading.gradebook.structure import register
+from grading.lms.collect import collect
+from grading.lms.deadlines import apply_deadlines
+from grading.pages.feedback import refresh_feedback, write_feedback
+
+BAR = {"desc": "Grading", "unit": "student", "leave": False, "disable": None}  # on terminals only
+BATCH = 16  # students to a transaction, since each transaction waits for the disk
+
+
+@dataclass
+class Run:
+    course: Course
+    assignment: Assignment
+    messages: list[str]
+    graded: list[str] = field(default_factory=list)  # the students graded in this run
+    before: list[Record] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+
+
+def grade(
+    course: Course,
+    name: str,
+    source: Path | None = None,
+    roster: Path | None = None,
+    options: Options | None = None,
+) -> Run:
+    """Grade whatever is new or changed. It is safe to kill, and to run again."""
+    name, options = course.find(name), options or Options()
+    with _alone(course), open_gradebook(course) as db:
+        assignment = load_assignment(course, name)
+        limits = Limits(**load_settings(course).limits)
+        tests = digest_of([assignment.tests_digest, repr(limits), __version__])
+        notes = collect(course, assignment, db, partial(answers_in, assignment), source, roster)
+        run = Run(course, assignment, notes)
+        pending = _pending(run, db, tests, options.force)
+        if pending:
+            run.graded, run.before = list(pending), read_records(db, name)
+            _grade_pending(run, db, pending, tests, options)
+        run.messages += apply_deadlines(course, assignment, db)
+        refresh_feedback(course, assignment, db)
+        run.records = class_records(db, name)
+    return run
+
+
+@contextmanager
+def _alone(course: Course) -> Iterator[None]:
+    lock = FileLock(course.cache / "grade.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print("Waiting for another `ladder grade` in this course to finish.", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _pending(run: Run, db: sqlite3.Connection, tests: str, force: bool) -> dict[str, str]:
+    """The students to grade, each with the digest of their files."""
+    course, name = run.course, run.assignment.name
+    students = course.students(name)
+    for pattern in ("submitted/*.ipynb", "submitted/*/*.ipynb"):
+        strays = (path.relative_to(course.root) for path in sorted(course.root.glob(pattern)))
+        run.messages += [f"{path} is in no submitted/<student>/<assignment>/." for path in strays]
+    if not students:
+        cause = f"Nothing to grade: there is no submitted/<student>/{name}/."
+        remedy = f"Put the work there, or name the download: `ladder grade {name} download.zip`."
+        raise LadderError("\n".join([*run.messages, f"{cause} {remedy}"]))
+    known = already_graded(db, name, course)
+    for student in known.keys() - set(students):
+        if known[student][1] != tests:
+            hold = (
+                "The tests changed, but this work has left submitted/. Put it back to regrade it."
+            )
+            save_result(db, name, Result(student, tests=tests, hold=hold))
+    digests = {student: _digest(course.submitted(student, name)) for student in students}
+    return {s: digest for s, digest in digests.items() if force or known.get(s) != (digest, tests)}
+
+
+def _digest(folder: Path) -> str:
+    try:
+        return digest_files(handed_in(folder))
+    except OSError as error:  # it will be reported as unreadable, and tried again once it changes
+        return repr(error)
+
+
+def _grade_pending(
+    run: Run, db: sqlite3.Connection, pending: dict[str, str], tests: str, options: Options
+) -> None:
+    from tqdm import tqdm
+
+    course, assignment = run.course, run.assignment
+    with transaction(db):
+        register(db, assignment)
+        mark_as_waiting(db, assignment.name, pending)
+    folders = {student: course.submitted(student, assignment.name) for student in pending}
+    with make_runner(course, assignment, options) as runner:
+        finished = tqdm(assess(assignment, folders, runner), total=len(pending), **BAR)
+        sound = _without_failures(finished, run.messages)
+        while batch := list(islice(sound, BATCH)):
+            for result in (assessment.result for assessment in batch):
+                result.files, result.tests = pending[result.student], tests
+            _record(run, db, batch)
+
+
+def _without_failures(finished: Iterable[Assessment], messages: list[str]) -> Iterator[Assessment]:
+    """Where the grader itself failed, the student is left waiting for the next run."""
+    for assessment in finished:
+        if assessment.failure:
+            messages.append(
+                f"The grader failed on {assessment.result.student}: {assessment.failure}"
+            )
+        else:
+            yield assessment
+
+
+def _record(run: Run, db: sqlite3.Connection, batch: list[Assessment]) -> None:
+    """Notebooks first: once the gradebook calls a student done, all else can be made again."""
+    course, name = run.course, run.assignment.name
+    for assessment in batch:
+        folder = course.autograded(assessment.result.student, name)
+        for notebook, content in assessment.notebooks.items():
+            write_whole(folder / f"{notebook}.ipynb", json.dumps(content).encode())
+    with transaction(db):
+        for assessment in batch:
+            save_result(db, name, assessment.result)
+    for assessment in batch:
+        (record,) = read_records(db, name, assessment.result.student)
+        write_feedback(course, run.assignment, record, assessment.notebooks or None)

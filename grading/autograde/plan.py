@@ -1,0 +1,120 @@
+"""Turn a rebuilt notebook into the steps that the sandbox runs."""
+
+import ast
+import builtins
+from functools import cache
+
+from grading.assignments.model import Assignment, Notebook, Role
+from grading.repair.names import imports_in, names_in, statements
+from grading.repair.reading import SubmittedCell
+from grading.repair.rebuilt import Rebuilt, RebuiltCell
+from grading.sandbox.job import Kind, Step
+
+BUILTINS = frozenset(dir(builtins))
+
+
+def plan(rebuilt: Rebuilt) -> tuple[Step, ...]:
+    """Illustrations and visible checks run for the student only if their code uses their names."""
+    cells = [cell for cell in rebuilt.cells if cell.content.cell_type == "code"]
+    borrowed = _borrowed(cells)
+    by_hand = _by_hand(rebuilt.notebook)
+    steps = []
+    for cell in cells:
+        if cell.name in borrowed:
+            steps.append(
+                Step(f"{cell.name} (borrowed)", Kind.GIVEN, borrowed[cell.name], shown=False)
+            )
+        if cell.source is None or cell.source.role is not Role.ILLUSTRATION:
+            steps.append(_step(cell, cell.name in by_hand))
+    return tuple(steps)
+
+
+@cache
+def plan_solved(notebook: Notebook) -> tuple[Step, ...]:
+    """The steps of the author's own solution."""
+    cells = [
+        RebuiltCell(
+            cell.name,
+            SubmittedCell((cell.master if cell.is_answer else cell.released)["source"]),
+            cell,
+        )
+        for cell in notebook.cells
+        if cell.is_code
+    ]
+    return plan(Rebuilt(notebook, cells))
+
+
+def _step(cell: RebuiltCell, by_hand: bool) -> Step:
+    source, code = cell.source, cell.content.text
+    if source is None:
+        return Step(cell.name, Kind.STUDENT, code, shown=not cell.keeps_outputs)
+    released, master = source.released["source"], source.master["source"]
+    if source.role is Role.TEST:
+        kind = Kind.OPEN_TEST if "open-test" in source.tags else Kind.TEST
+        return Step(cell.name, kind, master, points=source.points, by_hand=by_hand)
+    if not source.is_answer and code == released:
+        return Step(cell.name, Kind.GIVEN, code, shown=False)
+    return Step(
+        cell.name,
+        Kind.STUDENT,
+        code,
+        released,
+        by_hand=by_hand,
+        solution=master,
+        shown=not cell.keeps_outputs,
+    )
+
+
+def modules_used(assignment: Assignment) -> list[str]:
+    """What is worth importing once, before the workers fork."""
+    modules = set()
+    for notebook in assignment.notebooks:
+        for cell in notebook.cells:
+            code = (
+                cell.master["source"] if cell.is_code and cell.role is not Role.ILLUSTRATION else ""
+            )
+            for node in statements(imports_in(code)):
+                if isinstance(node, ast.Import):
+                    modules |= {alias.name for alias in node.names}
+                elif isinstance(node, ast.ImportFrom) and node.module:
+                    modules.add(node.module)
+    return sorted(modules)
+
+
+@cache
+def _by_hand(notebook: Notebook) -> set[str]:
+    return {
+        name
+        for question in notebook.questions()
+        for answer in question.answers
+        if "by-hand" in answer.tags
+        for name in (answer.name, question.cell.name)
+    }
+
+
+def _borrowed(cells: list[RebuiltCell]) -> dict[str, str]:
+    """For each optional cell whose names another cell reads, the code that provides them."""
+    names = [names_in(cell.content.text) for cell in cells]
+    optional = [bool(c.source and c.source.role in (Role.ILLUSTRATION, Role.TEST)) for c in cells]
+    binders: dict[str, list[int]] = {}
+    for index, (binds, _) in enumerate(names):
+        for name in binds:
+            binders.setdefault(name, []).append(index)
+
+    borrowed: dict[str, str] = {}
+    wanted = [(index, names[index].reads) for index in range(len(cells)) if not optional[index]]
+    while wanted:
+        reader, reads = wanted.pop()
+        for name in reads & binders.keys() - BUILTINS:
+            # A function may read a name that is bound only after its definition.
+            earlier = [index for index in binders[name] if index < reader]
+            index = earlier[-1] if earlier else binders[name][0]
+            lender, code = cells[index].name, cells[index].content.text
+            if not optional[index] or borrowed.get(lender) == code:
+                continue
+            if name in names_in(imports_in(code)).binds:
+                borrowed[lender] = imports_in(code)
+            else:
+                borrowed[lender] = code
+                wanted.append((index, names[index].reads))
+    return borrowed

@@ -1,0 +1,1 @@
+"""The `ladder` command, and the commands that only combine other parts."""

@@ -1,0 +1,48 @@
+"""Large pictures and scans, which a marking page links to so that it stays small and quick."""
+
+import base64
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from markupsafe import Markup, escape
+
+PHOTOGRAPH = re.compile(
+    r'(?P<tag><img [^<>]*?src=")data:(?P<kind>image/(?:png|jpe?g|gif|webp));base64,'
+    r'(?P<content>[A-Za-z0-9+/=\s]{50000,}+)(?=")'
+)
+MOST_BYTES = 300_000_000
+
+
+@dataclass(frozen=True)
+class LinkedFile:
+    kind: str
+    read: Callable[[], bytes]
+    size: int = 0  # in memory
+
+
+@dataclass
+class LinkedFiles:
+    """Holds what the latest pages link to, under keys that say nothing of a student."""
+
+    items: dict[str, LinkedFile] = field(default_factory=dict)
+    size: int = 0
+
+    def put(self, item: LinkedFile) -> str:
+        self.size += item.size
+        while self.size > MOST_BYTES and self.items:
+            self.size -= self.items.pop(next(iter(self.items))).size
+        key = secrets.token_hex(8)
+        self.items[key] = item
+        return key
+
+    def link_photographs(self, html: Markup, address: Callable[[str], str]) -> Markup:
+        """Replace each embedded photograph in sanitised HTML by a link to it."""
+
+        def link(found: re.Match[str]) -> str:
+            content = found["content"]
+            item = LinkedFile(found["kind"], lambda: base64.b64decode(content + "=="), len(content))
+            return found["tag"] + str(escape(address(self.put(item))))
+
+        return Markup(PHOTOGRAPH.sub(link, html))

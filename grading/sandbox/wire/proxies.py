@@ -1,0 +1,183 @@
+"""The judge's proxies for a student's objects, which stay in the student's process.
+
+No comparison or sum with one of the judge's values is sent over: it could be the expected one.
+"""
+
+import sys
+import types
+from collections import namedtuple
+from collections.abc import Callable
+from typing import Any
+
+from grading.sandbox.wire.peer import Function
+from grading.sandbox.wire.registry import codec_of
+
+
+def _special(*groups: str) -> list[str]:
+    return [f"__{name}__" for group in groups for name in group.split()]
+
+
+FORWARDED = _special(
+    "bool len iter next reversed getitem setitem delitem hash format enter repr str",
+    "int float complex index abs neg pos invert round floor ceil",
+)
+PRODUCTS = _special("mul rmul imul matmul rmatmul pow")  # guarded, unless the task is about them
+GUARDED = _special(
+    "lt le gt ge add sub truediv floordiv mod and or xor",
+    "radd rsub rtruediv rfloordiv rmod rpow rand ror rxor iadd isub",
+)
+DESCRIPTIONS = _special("doc dict annotations")  # the proxy has these too, but not the real ones
+OF_A_CLASS = {*DESCRIPTIONS, *_special("init iter len getitem")}
+UNNAMED = {kind.__name__: kind for kind in vars(types).values() if isinstance(kind, type)}
+SPECIAL_METHODS = [
+    *FORWARDED,
+    *PRODUCTS,
+    *GUARDED,
+    "__eq__",
+    "__contains__",
+    "__call__",
+    "__exit__",
+]
+
+
+def _attribute(self: Any, name: str) -> Any:
+    if name.startswith(("__array", "__wrapped__", "_peer")) or self._peer is None:
+        raise AttributeError(name)
+    return self._peer.ask("getattr", self, name)
+
+
+def _described(name: str) -> Any:
+    return property(lambda self: _attribute(self, name))
+
+
+def library_class(kind: type) -> type:
+    """The judge's own copy of a library's class, such as `Axes`. Any other stands for itself.
+
+    It is never a listed type, since code that compares those trusts their methods.
+    """
+    if not isinstance(kind, ClassProxy) or kind.__module__ == "__main__":
+        return kind
+    found = getattr(sys.modules.get(kind.__module__), kind.__name__, UNNAMED.get(kind.__name__))
+    return found if isinstance(found, type) and not codec_of(found) else kind
+
+
+class FunctionProxy(Function):
+    __getattr__ = _attribute
+    __class__ = types.FunctionType  # type: ignore[assignment]
+    __doc__ = _described("__doc__")
+
+
+class ClassProxy(type):
+    _peer: Any
+    __getattr__ = _attribute
+    __hash__ = type.__hash__
+    __signature__ = property(lambda cls: cls._peer.signature_of(cls))
+
+    def __getattribute__(cls, name: str) -> Any:
+        if name in OF_A_CLASS and cls._peer and cls._peer.is_proxy(cls):
+            return _attribute(cls, name)
+        if name in ("__repr__", "__str__", "__eq__") and name not in cls._methods:
+            return getattr(object, name)
+        return super().__getattribute__(name)
+
+    def __setattr__(cls, name: str, value: Any) -> None:
+        cls._peer.ask("setattr", cls, name, value)
+
+    def __dir__(cls) -> list[str]:
+        return cls._peer.ask("dir", cls)
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is library_class(cls)
+
+    def __call__(cls, /, *arguments: Any, **keywords: Any) -> Any:
+        return cls._peer.call(cls, arguments, keywords)
+
+    # An Enum has these three.
+    def __iter__(cls) -> Any:
+        return cls._peer.ask("special", cls, "__iter__")
+
+    def __len__(cls) -> int:
+        return cls._peer.ask("special", cls, "__len__")
+
+    def __getitem__(cls, key: Any) -> Any:
+        return cls._peer.ask("special", cls, "__getitem__", key)
+
+    def __bool__(cls) -> bool:
+        return True
+
+
+class Proxy(metaclass=ClassProxy):
+    """An object. Its class mirrors the student's, so `type` and `isinstance` work as usual."""
+
+    _peer: Any = None
+    _methods: tuple[str, ...] = ()  # the special ones that the original has
+    __getattr__ = _attribute
+    __class__ = property(lambda self: library_class(type(self)))
+
+    def __dir__(self) -> list[str]:
+        return self._peer.ask("dir", self)
+
+    def __deepcopy__(self, _: Any) -> Any:
+        return self._peer.ask("deepcopy", self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._peer.ask("setattr", self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self._peer.ask("delattr", self, name)
+
+    def __repr__(self) -> str:
+        return self._peer.ask("special", self, "__repr__")
+
+    def __str__(self) -> str:
+        return self._peer.ask("special", self, "__str__")
+
+    def __eq__(self, other: object) -> bool:
+        if "__eq__" in self._methods and other is not None:
+            self._peer.allow_only_between_theirs(self, other)
+            return bool(self._peer.ask("equal", self, other))
+        if type(other).__module__ != "builtins" and not isinstance(other, Proxy):
+            self._peer.evidence.unsure = f"a value of type {type(self).__name__}"
+        return self is other
+
+    __hash__ = object.__hash__
+    __signature__ = property(lambda self: self._peer.signature_of(self))
+
+
+def mirror(
+    peer: Any,
+    name: str,
+    module: str,
+    bases: list[type],
+    methods: list[str],
+    fields: tuple[str, ...],
+    defaults: dict[str, Any],
+) -> type:
+    """A class of the judge's that stands for one of the student's."""
+    if fields:
+        return namedtuple(name, fields, rename=True, defaults=defaults.values(), module=module)
+    if errors := tuple(base for base in bases if issubclass(base, BaseException)):
+        return type(name, errors, {"__module__": module})
+    body = {method: _method(method) for method in SPECIAL_METHODS if method in methods}
+    body.pop("__eq__", None)
+    body |= {name: _described(name) for name in DESCRIPTIONS}
+    facts = {"__module__": module, "_peer": peer, "_methods": tuple(methods)}
+    parents = tuple(base for base in bases if isinstance(base, ClassProxy))
+    return ClassProxy(name, parents or (Proxy,), body | facts)
+
+
+def _method(name: str) -> Callable[..., Any]:
+    def method(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if name == "__call__":
+            return self._peer.call(self, arguments, keywords)
+        if name == "__contains__" and "__iter__" in self._methods:
+            return any(item == arguments[0] for item in self)
+        if name in (*GUARDED, "__contains__") or (name in PRODUCTS and not self._peer.multiplies):
+            self._peer.allow_only_between_theirs(self, arguments[0])
+        if name == "__exit__":
+            kind, error, _ = arguments
+            hides = self._peer.ask("special", self, name, kind, error, None)
+            return hides and not isinstance(error, AssertionError)  # a failed check stands
+        return self._peer.ask("special", self, name, *arguments)
+
+    return method
