@@ -11,6 +11,20 @@ class Cause(StrEnum):
 
     BLANK = "blank"
     BY_HAND = "by hand"
+    # The rest hold the grade.
+    PACKAGE = "package"  # the grader lacks it
+    VERSION = "version"  # the grader's version of a package lacks something
+    SEAL = "seal"  # the answer needs a program, the network, the keyboard or a file elsewhere
+    MACHINE = "machine"
+    TIME = "time"  # of the notebook as a whole
+    SOLUTION = "solution"  # the author's own answer is stopped too
+    ORDER = "order"  # the answer passes with a definition from further down
+    UNCONFIRMED = "unconfirmed"  # it passed in the student's process, but not under the judge
+    UNDECIDED = "undecided"
+
+
+# These may pass with no change to the work or the tests, so each run tries them again.
+RETRIED = {Cause.PACKAGE, Cause.VERSION, Cause.SEAL, Cause.MACHINE, Cause.SOLUTION}
 
 
 @dataclass(frozen=True)
@@ -19,7 +33,8 @@ class Verdict:
     message: str = ""  # for the student: holds no test code, hidden input or expected value
     detail: str = ""  # for the instructor: the failing call, its value and the expected one
     cause: Cause | None = None
+    subject: str = ""  # of the cause, such as the package's name; for the instructor
 
 
-def undecided(why: str) -> Verdict:
-    return Verdict(None, UNDECIDED, why)
+def undecided(why: str, cause: Cause = Cause.UNDECIDED, subject: str = "") -> Verdict:
+    return Verdict(None, UNDECIDED, why, cause, subject)

@@ -23,6 +23,7 @@ class Result:
     verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)  # by `Question.key`
     answers: dict[tuple[str, str], str] = field(default_factory=dict)  # see `Score.answer`
     notes: list[str] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)  # imported, but not installed here
     unreadable: str = ""
     hold: str = ""
 
