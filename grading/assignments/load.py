@@ -1,6 +1,8 @@
 """Read an assignment from source/."""
 
 import json
+from contextlib import suppress
+from pathlib import Path
 
 from grading import __version__
 from grading.assignments.model import Assignment, Cell, Notebook
@@ -16,17 +18,25 @@ def load_assignment(course: Course, name: str) -> Assignment:
     digest = digest_of([digest_files(files), digest_files(course.shared_files())])
     paths = [files.pop(key) for key in list(files) if "/" not in key and key.endswith(".ipynb")]
     cached = course.cache / name / f"{__version__}-{digest}.json"
-    if not cached.exists():
+    try:
+        notebooks = _notebooks(paths, cached.read_bytes())
+    except (OSError, ValueError, LookupError, TypeError):  # missing or damaged
         from grading.assignments.derive import derive
 
-        write_whole(cached, json.dumps([derive(course, name, path) for path in paths]).encode())
-        for stale in set(cached.parent.glob("*.json")) - {cached}:
-            stale.unlink(missing_ok=True)
-    notebooks = tuple(
+        content = json.dumps([derive(course, name, path) for path in paths]).encode()
+        notebooks = _notebooks(paths, content)
+        with suppress(OSError):  # the course may be read-only
+            write_whole(cached, content)
+            for stale in set(cached.parent.glob("*.json")) - {cached}:
+                stale.unlink(missing_ok=True)
+    files.pop("autotests.yml", None)
+    return Assignment(name, notebooks, files, digest)
+
+
+def _notebooks(paths: list[Path], derived: bytes) -> tuple[Notebook, ...]:
+    return tuple(
         Notebook(
             path.stem, released["metadata"], tuple(map(Cell, master["cells"], released["cells"]))
         )
-        for path, (master, released) in zip(paths, json.loads(cached.read_bytes()), strict=True)
+        for path, (master, released) in zip(paths, json.loads(derived), strict=True)
     )
-    files.pop("autotests.yml", None)
-    return Assignment(name, notebooks, files, digest)

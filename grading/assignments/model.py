@@ -173,7 +173,10 @@ class Assignment:
 
     @cached_property
     def tests_digest(self) -> str:
-        """Changes with whatever can change a score, but not with prose or stored outputs."""
+        """Changes with whatever can change a score, but not with prose or stored outputs.
+
+        Gradebooks hold it, so a change to how it is made would outdate every score.
+        """
         cells = [
             (notebook.name, cell.name, cell.role, cell.points, cell.tags)
             + ((cell.master["source"], cell.released["source"]) if cell.is_code else ())

@@ -12,26 +12,25 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from grading import __version__
 from grading.assignments.load import load_assignment
 from grading.assignments.model import Assignment
 from grading.autograde.assess import Assessment, assess
 from grading.autograde.options import Options, make_runner
 from grading.autograde.uploads import answers_in
-from grading.common.digests import digest_files, digest_of
 from grading.common.errors import LadderError
 from grading.common.files import write_whole
-from grading.common.limits import Limits
-from grading.common.paths import Course, handed_in
+from grading.common.paths import Course
 from grading.common.settings import load_settings
 from grading.gradebook.database import open_gradebook, transaction
+from grading.gradebook.outdated import Today, to_grade
 from grading.gradebook.people import class_records
 from grading.gradebook.records import Record, read_records
-from grading.gradebook.results import Result, already_graded, mark_as_waiting, save_result
+from grading.gradebook.results import mark_as_waiting, save_result
+from grading.gradebook.stock import record_replaced_answers
 from grading.gradebook.structure import register
 from grading.lms.collect import collect
-from grading.lms.deadlines import apply_deadlines
-from grading.pages.feedback import refresh_feedback, write_feedback
+from grading.lms.standing import look, update_standing
+from grading.pages.feedback import write_feedback
 
 BAR = {"desc": "Grading", "unit": "student", "leave": False, "disable": None}  # on terminals only
 BATCH = 16  # students to a transaction, since each transaction waits for the disk
@@ -58,16 +57,15 @@ def grade(
     name, options = course.find(name), options or Options()
     with _alone(course), open_gradebook(course) as db:
         assignment = load_assignment(course, name)
-        limits = Limits(**load_settings(course).limits)
-        tests = digest_of([assignment.tests_digest, repr(limits), __version__])
+        load_settings(course)  # a mistake there should stop the run before anything is collected
         notes = collect(course, assignment, db, partial(answers_in, assignment), source, roster)
-        run = Run(course, assignment, notes)
-        pending = _pending(run, db, tests, options.force)
-        if pending:
-            run.graded, run.before = list(pending), read_records(db, name)
-            _grade_pending(run, db, pending, tests, options)
-        run.messages += apply_deadlines(course, assignment, db)
-        refresh_feedback(course, assignment, db)
+        run, today = Run(course, assignment, notes), look(course, assignment)
+        _require_work(run, today)
+        run.graded = list(today.files) if options.force else to_grade(db, today)
+        if run.graded:
+            run.before = read_records(db, name)
+            _grade_pending(run, db, today, options)
+        run.messages += update_standing(course, assignment, db, today)
         run.records = class_records(db, name)
     return run
 
@@ -86,42 +84,23 @@ def _alone(course: Course) -> Iterator[None]:
         lock.release()
 
 
-def _pending(run: Run, db: sqlite3.Connection, tests: str, force: bool) -> dict[str, str]:
-    """The students to grade, each with the digest of their files."""
+def _require_work(run: Run, today: Today) -> None:
     course, name = run.course, run.assignment.name
-    students = course.students(name)
     for pattern in ("submitted/*.ipynb", "submitted/*/*.ipynb"):
         strays = (path.relative_to(course.root) for path in sorted(course.root.glob(pattern)))
         run.messages += [f"{path} is in no submitted/<student>/<assignment>/." for path in strays]
-    if not students:
+    if not today.files:
         cause = f"Nothing to grade: there is no submitted/<student>/{name}/."
         remedy = f"Put the work there, or name the download: `ladder grade {name} download.zip`."
         raise LadderError("\n".join([*run.messages, f"{cause} {remedy}"]))
-    known = already_graded(db, name, course)
-    for student in known.keys() - set(students):
-        if known[student][1] != tests:
-            hold = (
-                "The tests changed, but this work has left submitted/. Put it back to regrade it."
-            )
-            save_result(db, name, Result(student, tests=tests, hold=hold))
-    digests = {student: _digest(course.submitted(student, name)) for student in students}
-    return {s: digest for s, digest in digests.items() if force or known.get(s) != (digest, tests)}
 
 
-def _digest(folder: Path) -> str:
-    try:
-        return digest_files(handed_in(folder))
-    except OSError as error:  # it will be reported as unreadable, and tried again once it changes
-        return repr(error)
-
-
-def _grade_pending(
-    run: Run, db: sqlite3.Connection, pending: dict[str, str], tests: str, options: Options
-) -> None:
+def _grade_pending(run: Run, db: sqlite3.Connection, today: Today, options: Options) -> None:
     from tqdm import tqdm
 
-    course, assignment = run.course, run.assignment
+    course, assignment, pending = run.course, run.assignment, run.graded
     with transaction(db):
+        record_replaced_answers(db, course, assignment, pending)
         register(db, assignment)
         mark_as_waiting(db, assignment.name, pending)
     folders = {student: course.submitted(student, assignment.name) for student in pending}
@@ -130,7 +109,8 @@ def _grade_pending(
         sound = _without_failures(finished, run.messages)
         while batch := list(islice(sound, BATCH)):
             for result in (assessment.result for assessment in batch):
-                result.files, result.tests = pending[result.student], tests
+                result.files, result.tests = today.files[result.student], assignment.tests_digest
+                result.limits = today.limits_text
             _record(run, db, batch)
 
 

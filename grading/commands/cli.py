@@ -57,11 +57,13 @@ def report(course: Course, args: Arguments) -> None:
     """Write one page on how the class did."""
     from grading.assignments.load import load_assignment
     from grading.gradebook.database import open_gradebook
+    from grading.lms.standing import update_standing
     from grading.pages.report import write_report
 
     assignment = load_assignment(course, args.assignment)
-    with open_gradebook(course) as db:
-        say(f"Wrote {write_report(course, assignment, db, args.output)}")
+    with open_gradebook(course, or_copy=True) as db:
+        notes = update_standing(course, assignment, db)
+        say(*notes, f"Wrote {write_report(course, assignment, db, args.output)}")
 
 
 def export(course: Course, args: Arguments) -> None:

@@ -41,6 +41,7 @@ class Settings:
     late: LatePolicy = LatePolicy()
     assignments: dict[str, AssignmentSettings] = field(default_factory=dict)
     limits: dict[str, Any] = field(default_factory=dict)
+    states_policy: bool = False  # whether there is a [late] table, if only to say 0
 
     def of(self, assignment: str) -> AssignmentSettings:
         return self.assignments.get(assignment, AssignmentSettings())
@@ -59,7 +60,7 @@ def load_settings(course: Course) -> Settings:
             f"{FILE} cannot be read: {error}. Write a time as 2027-02-01 23:59:00, a number "
             'without a unit, and text or a student\'s id in "straight quotes".'
         ) from error
-    _check_table(raw, "the top level", _names(Settings))
+    _check_table(raw, "the top level", ["timezone", "late", "assignments", "limits"])
     zone = _zone(raw["timezone"]) if "timezone" in raw else None
     tables = _check_table(raw.get("assignments", {}), "[assignments]", course.assignments())
     return Settings(
@@ -67,6 +68,7 @@ def load_settings(course: Course) -> Settings:
         _late_policy(raw.get("late", {})),
         {name: _assignment(table, f"assignments.{name}", zone) for name, table in tables.items()},
         _limits(raw.get("limits", {})),
+        "late" in raw,
     )
 
 
@@ -121,8 +123,6 @@ def _assignment(table: Any, where: str, zone: tzinfo | None) -> AssignmentSettin
         return {who: _time(when, f"{where}.{key}.{who}", zone) for who, when in entries.items()}
 
     due = _time(table["due"], f"{where}.due", zone) if "due" in table else None
-    if not due and table.get("extensions"):
-        raise LadderError(f"{FILE}: [{where}] has extensions but no due date. Add `due = ...`.")
     column = str(table["column"]) if "column" in table else None
     return AssignmentSettings(due, times("extensions"), times("handed_in"), column)
 

@@ -1,6 +1,8 @@
 """Have nbgrader make a new gradebook. Importing it takes seconds, so nothing else here does."""
 
 import os
+import sqlite3
+from contextlib import closing
 from unittest import mock
 from uuid import uuid4
 
@@ -11,6 +13,7 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import URL
 
 from grading.common.paths import Course
+from grading.gradebook.migrations import migrate
 
 
 def create_gradebook(course: Course) -> None:
@@ -22,4 +25,6 @@ def create_gradebook(course: Course) -> None:
         if not course.gradebook.exists():
             with mock.patch("nbgrader.api.get_alembic_version", return_value=version):
                 Gradebook(URL.create("sqlite", database=str(partial))).close()
+            with closing(sqlite3.connect(partial, isolation_level=None)) as db:
+                migrate(db)
             os.replace(partial, course.gradebook)

@@ -1,74 +1,73 @@
-"""Open gradebook.db, and add to nbgrader's tables what they have no column for."""
+"""Open gradebook.db, and say plainly when it cannot be used."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from uuid import uuid4
 
 from grading.common.errors import LadderError
 from grading.common.paths import Course
+from grading.gradebook.migrations import FORMAT, format_of, migrate
 
-FORMAT = 1
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS ladder_submission (
-    assignment TEXT, student TEXT,
-    files TEXT,       -- digest of what was handed in
-    tests TEXT,       -- digest of what graded it; NULL while it waits to be graded
-    accepted TEXT,    -- `files` when the instructor released a hold
-    unreadable TEXT,  -- the cause, if nothing could be graded
-    hold TEXT,        -- why the instructor must look before the score is final
-    notes TEXT,       -- JSON list of repairs, told to the student too
-    PRIMARY KEY (assignment, student)
-);
-CREATE TABLE IF NOT EXISTS ladder_verdict (
-    grade_id TEXT PRIMARY KEY,
-    answer TEXT,      -- digest of the student's answer, empty for a blank
-    message TEXT, detail TEXT,
-    comment TEXT      -- on a test cell, which has no row in nbgrader's `comment`
-);
-CREATE TABLE IF NOT EXISTS ladder_past_mark (  -- marks on answers or cells since replaced
-    assignment TEXT, student TEXT, notebook TEXT, cell TEXT, answer TEXT,
-    manual_score REAL, extra_credit REAL, comment TEXT,
-    PRIMARY KEY (assignment, student, notebook, cell, answer)
-);
-CREATE TABLE IF NOT EXISTS ladder_rubric (  -- items changed or added while marking
-    assignment TEXT, notebook TEXT, cell TEXT, words TEXT,
-    points REAL,
-    source_points REAL,  -- what the source said at the time; NULL for an added item
-    PRIMARY KEY (assignment, notebook, cell, words)
-);
-CREATE TABLE IF NOT EXISTS ladder_student_key (  -- every id that a student is known by
-    student TEXT, kind TEXT, value TEXT, PRIMARY KEY (student, kind, value)
-);
-CREATE INDEX IF NOT EXISTS ladder_grade_notebook ON grade (notebook_id);
-CREATE INDEX IF NOT EXISTS ladder_comment_notebook ON comment (notebook_id);
-CREATE INDEX IF NOT EXISTS ladder_notebook_assignment ON submitted_notebook (assignment_id);
-"""
+RESTORE = (
+    "Restore it from a backup, or move it away and grade again, which loses the marks given by "
+    "hand."
+)
+REMEDIES = {
+    sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
+    sqlite3.SQLITE_FULL: "Make room on the disk, and try again.",
+    sqlite3.SQLITE_IOERR: "Check that the disk is connected and has room, and try again.",
+    sqlite3.SQLITE_READONLY: "Make it and its folder writable, or work in a copy of the course.",
+    sqlite3.SQLITE_CANTOPEN: "Check that you may read it, and write to its folder.",
+}
 
 
 @contextmanager
-def open_gradebook(course: Course) -> Iterator[sqlite3.Connection]:
-    """Connect, creating the gradebook if need be. Group writes with `transaction`."""
-    if not course.gradebook.exists():
+def open_gradebook(course: Course, *, or_copy: bool = False) -> Iterator[sqlite3.Connection]:
+    """Connect, creating or migrating the gradebook if need be. Group writes with `transaction`.
+
+    With `or_copy`, a gradebook that cannot be written is copied into memory.
+    """
+    path = course.gradebook
+    if not path.exists():
         from grading.gradebook.creation import create_gradebook
 
         create_gradebook(course)
-    with closing(sqlite3.connect(course.gradebook, timeout=60, isolation_level=None)) as db:
-        db.row_factory = sqlite3.Row
-        try:
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version <= FORMAT:  # this writes only if a table is missing
-                db.executescript(SCHEMA)
-            if version < FORMAT:
-                db.execute(f"PRAGMA user_version = {FORMAT}")
-        except sqlite3.DatabaseError as error:
-            raise LadderError(
-                f"{course.gradebook} cannot be used: {error}. Restore it from a backup, or move "
-                "it away and grade again, which loses the marks given by hand."
-            ) from error
-        if version > FORMAT:
-            raise LadderError(f"{course.gradebook} is from a newer Ladder. Upgrade to open it.")
-        yield db
+    in_memory = or_copy and not all(os.access(each, os.W_OK) for each in (path, course.root))
+    try:
+        with closing(_copy(path) if in_memory else connect(path)) as db:
+            if format_of(db) > FORMAT:
+                raise LadderError(f"{path} is from a newer Ladder. Upgrade to open it.")
+            # Damage can also make rows vanish without an error, and writing would spread it.
+            if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise sqlite3.DatabaseError("it is damaged")
+            if format_of(db) < FORMAT:
+                migrate(db, None if in_memory else path)
+            yield db
+    except sqlite3.ProgrammingError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise LadderError(explain(path, error)) from error
+
+
+def explain(path: Path, error: sqlite3.DatabaseError) -> str:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # the rest is a finer kind of the same
+    return f"{path} cannot be used: {error}. {REMEDIES.get(code, RESTORE)}"
+
+
+def connect(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=60, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _copy(path: Path) -> sqlite3.Connection:
+    copy = connect(":memory:")
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as source:
+        source.backup(copy)
+    return copy
 
 
 @contextmanager

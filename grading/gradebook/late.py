@@ -2,21 +2,24 @@
 
 import math
 import sqlite3
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from grading.assignments.model import Assignment
 from grading.common.settings import LatePolicy
 from grading.gradebook.database import transaction
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # nbgrader stores a length of time as a time after this
-HANDED_IN = """
-SELECT student_id, handed.id FROM submitted_assignment handed
-JOIN assignment ON assignment.id = assignment_id WHERE name = ? ORDER BY student_id
+DUE = """
+SELECT assignment.duedate, ours.duedate, penalises, assumed FROM assignment
+LEFT JOIN ladder_due ours ON assignment_id = id WHERE name = ?
 """
-SAVE_TIMES = """
-UPDATE submitted_assignment SET timestamp = :time, extension = iif(:due, :extension, extension)
-WHERE id = :id
+HANDED_IN = """
+SELECT student_id, handed.id, handed.extension, ours.extension, coalesce(penalty, 0),
+       (SELECT total(late_submission_penalty) FROM submitted_notebook
+        WHERE assignment_id = handed.id)
+FROM submitted_assignment handed JOIN assignment ON assignment.id = assignment_id
+LEFT JOIN ladder_lateness ours ON submission_id = handed.id WHERE name = ? ORDER BY student_id
 """
 # nbgrader adds up the penalties of a submission's notebooks, so one of them carries it all.
 SAVE_PENALTY = """
@@ -24,12 +27,32 @@ UPDATE submitted_notebook SET late_submission_penalty = iif(
     id = (SELECT min(id) FROM submitted_notebook WHERE assignment_id = :id), :penalty, NULL)
 WHERE assignment_id = :id
 """
+# Formgrader calls work graded once this column equals its timestamp.txt.
+SAVE_TIME = """
+UPDATE submitted_assignment SET timestamp = :time
+WHERE id = :id AND timestamp IS NOT :time AND student_id IN (
+    SELECT student FROM ladder_submission WHERE assignment = :name AND tests IS NOT NULL)
+"""
 
 
-class Lateness(NamedTuple):
-    time: datetime | None  # when the student handed in
-    due: datetime | None  # for this student
-    percent: float = 0
+class DueDate(NamedTuple):
+    """An assignment's due date in nbgrader's column."""
+
+    time: datetime | None
+    is_ours: bool  # whether Ladder wrote it
+    penalises: bool  # whether ladder.toml had a late policy for it, when last read
+    assumed: bool  # format 1 did not record which dates it wrote
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What nbgrader's columns hold on one submission, and which of that Ladder wrote."""
+
+    id: str
+    extension: timedelta | None
+    extension_is_ours: bool
+    penalty: float
+    penalty_is_ours: bool
 
 
 def days_late(time: datetime, due: datetime, policy: LatePolicy, zone: tzinfo) -> int:
@@ -44,26 +67,73 @@ def percent_lost(days: int, policy: LatePolicy) -> float:
     return min(policy.percent + days * policy.percent_per_day, policy.max_percent)
 
 
-def submission_ids(db: sqlite3.Connection, assignment: str) -> dict[str, str]:
-    return dict(db.execute(HANDED_IN, [assignment]).fetchall())
+def same_time(one: datetime, other: datetime) -> bool:
+    """Formgrader's dialog drops the seconds of a date that it saves again."""
+    return abs(one.timestamp() - other.timestamp()) < 60
 
 
-def save_lateness(
-    db: sqlite3.Connection, assignment: Assignment, due: datetime | None, found: dict[str, Lateness]
-) -> None:
-    """`found` goes by the id of the submission."""
-    rows = []
-    for key, late in found.items():
-        extra = late.due.astimezone(UTC) - due.astimezone(UTC) if late.due and due else None
-        penalty = round(assignment.max_score * late.percent / 100, 6) or None
-        row = {"id": key, "due": bool(late.due), "time": _stored(late.time), "penalty": penalty}
-        rows.append(row | {"extension": _stored(EPOCH + extra) if extra else None})
+def read_due(db: sqlite3.Connection, assignment: str) -> DueDate:
+    stored, ours, penalises, assumed = db.execute(DUE, [assignment]).fetchone() or [None] * 4
+    time, written = _read(stored), _read(ours)
+    is_ours = time is None or (written is not None and same_time(time, written))
+    return DueDate(time, is_ours, bool(penalises), bool(assumed))
+
+
+def read_submissions(db: sqlite3.Connection, assignment: str) -> dict[str, Submission]:
+    found = {}
+    for student, key, extension, ours, our_penalty, penalty in db.execute(HANDED_IN, [assignment]):
+        length = end - EPOCH if (end := _read(extension)) else None
+        found[student] = Submission(
+            key, length, not length or extension == ours, penalty, penalty in (0, our_penalty)
+        )
+    return found
+
+
+def save_due(db: sqlite3.Connection, assignment: str, due: DueDate) -> None:
+    values = {"name": assignment, "time": _stored(due.time), "ours": due.is_ours}
+    db.execute("UPDATE assignment SET duedate = :time WHERE name = :name AND :ours", values)
+    db.execute(
+        "REPLACE INTO ladder_due SELECT id, iif(:ours, :time, NULL), :penalises, 0"
+        " FROM assignment WHERE name = :name",
+        values | {"penalises": due.penalises},
+    )
+
+
+def save_submission(db: sqlite3.Connection, submission: Submission) -> None:
+    extension = _stored(EPOCH + submission.extension) if submission.extension else None
+    values = vars(submission) | {"extension": extension, "penalty": submission.penalty or None}
+    db.execute("UPDATE submitted_assignment SET extension = :extension WHERE id = :id", values)
+    if submission.penalty_is_ours:
+        db.execute(SAVE_PENALTY, values)
+    db.execute(
+        "REPLACE INTO ladder_lateness VALUES"
+        " (:id, iif(:extension_is_ours, :extension, NULL), iif(:penalty_is_ours, :penalty, NULL))",
+        values,
+    )
+
+
+def save_times(db: sqlite3.Connection, assignment: str, times: dict[str, datetime | None]) -> None:
+    """Record when graded work was handed in, by the id of the submission."""
+    rows = [{"name": assignment, "id": key, "time": _stored(time)} for key, time in times.items()]
+    db.executemany(SAVE_TIME, rows)
+
+
+def save_doubts(db: sqlite3.Connection, assignment: str, doubts: dict[str, str]) -> None:
+    """Hold these students' scores, each with why the penalty cannot be known, and no others."""
     with transaction(db):
-        if due:
-            query = "UPDATE assignment SET duedate = ? WHERE name = ?"
-            db.execute(query, (_stored(due), assignment.name))
-        db.executemany(SAVE_TIMES, rows)
-        db.executemany(SAVE_PENALTY, rows)
+        db.execute(
+            "UPDATE ladder_standing SET lateness = NULL WHERE assignment = ? AND lateness NOT NULL",
+            [assignment],
+        )
+        db.executemany(
+            "INSERT INTO ladder_standing (assignment, student, lateness) VALUES (?, ?, ?)"
+            " ON CONFLICT (assignment, student) DO UPDATE SET lateness = excluded.lateness",
+            [(assignment, *doubt) for doubt in doubts.items()],
+        )
+
+
+def _read(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored).replace(tzinfo=UTC) if stored else None
 
 
 def _stored(time: datetime | None) -> str | None:

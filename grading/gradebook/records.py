@@ -5,6 +5,9 @@ import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
+
+from grading.common.verdict import Cause
 
 
 class Status(StrEnum):
@@ -42,6 +45,13 @@ class Score:
     answer: str  # equal for identical answers, empty for a blank
     message: str  # safe for the student
     detail: str  # for the instructor only
+    cause: Cause | None = None
+    subject: str = ""  # of the cause; for the instructor only
+    out_of: float | None = None  # what the question was worth when `manual` was given
+
+    @property
+    def needs_confirming(self) -> bool:
+        return self.manual is not None and self.out_of not in (None, self.max_points)
 
     @property
     def points(self) -> float | None:
@@ -60,11 +70,14 @@ class Record:
     unreadable: str
     hold: str
     late_penalty: float
+    packages: list[str]  # imported, but not installed where it was graded
+    outdated: str  # what has changed since grading, and the remedy
+    lateness: str  # why the late penalty cannot be known
 
     @property
     def status(self) -> Status:
         waiting = any(score.points is None for score in self.scores.values())
-        if self.unreadable:
+        if self.unreadable and not self.outdated:
             return Status.UNREADABLE
         if self.problem:
             return Status.NEEDS_ATTENTION
@@ -75,7 +88,9 @@ class Record:
     @property
     def problem(self) -> str:
         """Why the instructor must look at this submission, if they must."""
-        problems = [self.unreadable, self.hold]
+        if self.outdated:
+            return self.outdated
+        problems = [self.unreadable, self.hold, self.lateness]
         for (_, cell), score in self.scores.items():
             if score.is_test and score.points is None and score.message:
                 problems.append(f"{cell}: {score.message}")
@@ -83,6 +98,11 @@ class Record:
                 problems.append(f"{cell} has no score yet.")
             elif (score.manual or 0) > score.max_points:
                 problems.append(f"{cell} is marked above its {score.max_points:g} points.")
+            elif score.needs_confirming:
+                problems.append(
+                    f"{cell} was marked out of {score.out_of:g}, and is now worth "
+                    f"{score.max_points:g}. Confirm or change the mark in `ladder mark`."
+                )
         return " ".join(filter(None, problems))
 
     @property
@@ -108,7 +128,8 @@ SELECT handed.student_id, notebook.name, cell.name, grade.id,
        cell.type = 'GradeCell' AND box.id IS NULL, coalesce(test.max_score, task.max_score),
        auto_score, manual_score, coalesce(extra_credit, 0),
        coalesce(comment.manual_comment, verdict.comment, ''),
-       coalesce(answer, grade.id), coalesce(message, ''), coalesce(detail, '')
+       coalesce(answer, grade.id), coalesce(message, ''), coalesce(detail, ''),
+       cause, coalesce(subject, ''), out_of
 FROM submitted_assignment handed
 CROSS JOIN submitted_notebook copy ON copy.assignment_id = handed.id
 CROSS JOIN grade ON grade.notebook_id = copy.id
@@ -131,14 +152,15 @@ ONE_QUESTION = SCORES.format(
               AND type != 'SolutionCell')"""
 )
 STUDENTS = """
-SELECT student.*, notes, unreadable,
-       CASE WHEN seen.student IS NOT NULL AND tests IS NULL
-            THEN 'Grading did not finish. Run `ladder grade` again.'
-            WHEN accepted IS NOT files THEN hold END AS hold,
+SELECT student.*, notes, unreadable, packages, lateness,
+       coalesce(outdated, CASE WHEN seen.student IS NOT NULL AND tests IS NULL
+                THEN 'Grading did not finish. Run `ladder grade` again.' END) AS outdated,
+       CASE WHEN accepted IS NOT files THEN hold END AS hold,
        (SELECT total(late_submission_penalty) FROM submitted_notebook
         WHERE assignment_id = handed.id) AS late_penalty
 FROM student
 LEFT JOIN ladder_submission seen ON seen.student = student.id AND seen.assignment = :assignment
+LEFT JOIN ladder_standing now ON now.student = student.id AND now.assignment = :assignment
 LEFT JOIN submitted_assignment handed ON handed.student_id = student.id
       AND handed.assignment_id = (SELECT id FROM assignment WHERE name = :assignment)
 WHERE {only} ORDER BY student.id
@@ -162,7 +184,7 @@ def read_records(
 
     scores: dict[str, dict[tuple[str, str], Score]] = defaultdict(dict)
     for owner, notebook, cell, *fields in rows(SCORES, "handed.student_id"):
-        scores[owner][notebook, cell] = Score(*fields)
+        scores[owner][notebook, cell] = _score(fields)
     (max_score,) = db.execute(MAX_SCORE, values).fetchone()
     return [
         Record(
@@ -173,6 +195,9 @@ def read_records(
             unreadable=row["unreadable"] or "",
             hold=row["hold"] or "",
             late_penalty=row["late_penalty"],
+            packages=json.loads(row["packages"] or "[]"),
+            outdated=row["outdated"] or "",
+            lateness=row["lateness"] or "",
         )
         for row in rows(STUDENTS, "student.id")
     ]
@@ -183,4 +208,9 @@ def read_scores(
 ) -> list[tuple[str, Score]]:
     """Each student's score on one question."""
     rows = db.execute(ONE_QUESTION, {"assignment": assignment, "notebook": notebook, "cell": cell})
-    return [(student, Score(*fields)) for student, _, _, *fields in rows]
+    return [(student, _score(fields)) for student, _, _, *fields in rows]
+
+
+def _score(fields: list[Any]) -> Score:
+    fields[10] = Cause(fields[10]) if fields[10] else None
+    return Score(*fields)

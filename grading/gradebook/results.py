@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from grading.common.paths import Course
 from grading.common.verdict import Verdict
 from grading.gradebook.database import find_or_add, new_id, transaction
 from grading.gradebook.marks import save_comment, save_students
@@ -26,24 +25,7 @@ class Result:
     packages: list[str] = field(default_factory=list)  # imported, but not installed here
     unreadable: str = ""
     hold: str = ""
-
-
-def already_graded(
-    db: sqlite3.Connection, assignment: str, course: Course
-) -> dict[str, tuple[str, str]]:
-    """The digests of the files and tests behind each result, unless part of it was deleted."""
-    rows = db.execute(
-        """SELECT student, files, tests, unreadable, handed.id FROM ladder_submission
-           LEFT JOIN submitted_assignment handed ON student_id = student
-                AND assignment_id = (SELECT id FROM assignment WHERE name = :name)
-           WHERE assignment = :name""",
-        {"name": assignment},
-    )
-    return {
-        student: (files, tests)
-        for student, files, tests, unreadable, recorded in rows
-        if unreadable or (recorded and any(course.autograded(student, assignment).glob("*.ipynb")))
-    }
+    limits: str = "{}"  # `Today.limits_text`
 
 
 def mark_as_waiting(db: sqlite3.Connection, assignment: str, students: Iterable[str]) -> None:
@@ -58,14 +40,21 @@ def mark_as_waiting(db: sqlite3.Connection, assignment: str, students: Iterable[
 
 
 def save_result(db: sqlite3.Connection, assignment: str, result: Result) -> None:
+    lists = {"notes": json.dumps(result.notes), "packages": json.dumps(result.packages)}
+    values = vars(result) | lists | {"assignment": assignment}
     with transaction(db):
         mark_as_waiting(db, assignment, [result.student])
         db.execute(
             """UPDATE ladder_submission
                SET files = :files, tests = :tests, unreadable = :unreadable,
-                   hold = :hold, notes = :notes
+                   hold = :hold, notes = :notes, limits = :limits, packages = :packages
                WHERE assignment = :assignment AND student = :student""",
-            vars(result) | {"assignment": assignment, "notes": json.dumps(result.notes)},
+            values,
+        )
+        db.execute(
+            "UPDATE ladder_standing SET outdated = NULL"
+            " WHERE assignment = :assignment AND student = :student",
+            values,
         )
         if result.unreadable or not result.answers:
             return
@@ -103,8 +92,7 @@ def _save_cells(
         if cell["type"] != "GradeCell":
             _save_comment_box(db, copy, cell["id"], blank=not result.answers[key])
         if cell["type"] != "SolutionCell":
-            owner = [assignment, result.student, *key]
-            _save_grade(db, copy, cell["id"], owner, result.verdicts[key], result.answers[key])
+            _save_grade(db, copy, cell["id"], assignment, key, result)
 
 
 def _save_comment_box(db: sqlite3.Connection, copy: str, cell_id: str, blank: bool) -> None:
@@ -116,10 +104,16 @@ def _save_comment_box(db: sqlite3.Connection, copy: str, cell_id: str, blank: bo
 
 
 def _save_grade(
-    db: sqlite3.Connection, copy: str, cell_id: str, owner: list[str], verdict: Verdict, answer: str
+    db: sqlite3.Connection,
+    copy: str,
+    cell_id: str,
+    assignment: str,
+    key: tuple[str, str],
+    result: Result,
 ) -> None:
+    verdict, answer, files = result.verdicts[key], result.answers[key], result.files
     known = db.execute(
-        "SELECT id, answer FROM grade LEFT JOIN ladder_verdict ON grade_id = id"
+        "SELECT id, answer, files FROM grade LEFT JOIN ladder_verdict ON grade_id = id"
         " WHERE cell_id = ? AND notebook_id = ?",
         [cell_id, copy],
     ).fetchone()
@@ -129,32 +123,43 @@ def _save_grade(
             "INSERT INTO grade (id, notebook_id, cell_id, needs_manual_grade) VALUES (?, ?, ?, 1)",
             [grade_id, copy, cell_id],
         )
-    changed = known and known["answer"] not in (None, answer)
+    # The same files hold the same answer, even if a newer Ladder gives it another digest.
+    changed = known and known["answer"] not in (None, answer) and known["files"] != files
     if changed:
         db.execute(
             KEEP_MARKS + "AND grade.id = :grade",
-            {"assignment": owner[0], "id": cell_id, "grade": grade_id},
+            {"assignment": assignment, "id": cell_id, "grade": grade_id},
         )
-    past = db.execute(
-        "DELETE FROM ladder_past_mark WHERE (assignment, student, notebook, cell, answer)"
-        " = (?, ?, ?, ?, ?) RETURNING manual_score, extra_credit, comment",
-        [*owner, answer],
-    ).fetchall()
+    past = None
+    if changed or not known:
+        past = db.execute(
+            "SELECT manual_score, extra_credit, comment, out_of, rowid FROM ladder_past_mark"
+            " WHERE (assignment, student, notebook, cell) = (?, ?, ?, ?)"
+            " AND (answer = ? OR files = ?) ORDER BY rowid DESC",
+            [assignment, result.student, *key, answer, files],
+        ).fetchone()
     if changed or past:
-        manual, extra, comment = past[0] if past else (None, None, "")
+        manual, extra, comment, out_of, row = past or (None, None, "", None, None)
+        db.execute("DELETE FROM ladder_past_mark WHERE rowid = ?", [row])
         db.execute(
             "UPDATE grade SET manual_score = ?, extra_credit = ? WHERE id = ?",
             [manual, extra, grade_id],
         )
         save_comment(db, grade_id, comment)
+        db.execute(
+            "UPDATE ladder_verdict SET out_of = coalesce(?, out_of) WHERE grade_id = ?",
+            [out_of, grade_id],
+        )
     db.execute(
         "UPDATE grade SET auto_score = :points,"
         " needs_manual_grade = coalesce(manual_score, :points) IS NULL WHERE id = :id",
         {"points": verdict.points, "id": grade_id},
     )
     db.execute(
-        "INSERT INTO ladder_verdict (grade_id, answer, message, detail) VALUES (?, ?, ?, ?)"
-        " ON CONFLICT (grade_id) DO UPDATE"
-        " SET answer = excluded.answer, message = excluded.message, detail = excluded.detail",
-        [grade_id, answer, verdict.message, verdict.detail],
+        """INSERT INTO ladder_verdict (grade_id, answer, files, message, detail, cause, subject)
+           VALUES (:id, :answer, :files, :message, :detail, coalesce(:cause, ''), :subject)
+           ON CONFLICT (grade_id) DO UPDATE
+           SET (answer, files, message, detail, cause, subject)
+               = (:answer, :files, :message, :detail, excluded.cause, :subject)""",
+        vars(verdict) | {"id": grade_id, "answer": answer, "files": files},
     )

@@ -5,6 +5,7 @@ import sqlite3
 
 from grading.assignments.model import Assignment, Cell, Notebook, Role
 from grading.gradebook.database import find_or_add, new_id, transaction
+from grading.gradebook.records import GRADED_CELLS
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 TYPES = {
@@ -17,6 +18,17 @@ TYPES = {
 
 def is_registered(db: sqlite3.Connection, assignment: str) -> bool:
     return bool(db.execute("SELECT 1 FROM assignment WHERE name = ?", [assignment]).fetchone())
+
+
+def registered_points(db: sqlite3.Connection, assignment: str) -> dict[tuple[str, str], float]:
+    """What each question is worth in the gradebook, by `Question.key`."""
+    rows = db.execute(
+        f"""SELECT notebook.name, base_cell.name, max_score FROM {GRADED_CELLS}
+            JOIN base_cell USING (id) JOIN notebook ON notebook.id = notebook_id
+            JOIN assignment ON assignment.id = assignment_id WHERE assignment.name = ?""",
+        [assignment],
+    )
+    return {(notebook, cell): points for notebook, cell, points in rows}
 
 
 def register(db: sqlite3.Connection, assignment: Assignment) -> None:
@@ -92,7 +104,8 @@ REPLACE INTO ladder_past_mark
 SELECT :assignment, handed.student_id, notebook.name, cell.name, coalesce(answer, ''),
        manual_score, extra_credit, coalesce(verdict.comment, (
            SELECT manual_comment FROM comment JOIN base_cell box ON box.id = comment.cell_id
-           WHERE comment.notebook_id = copy.id AND box.name = cell.name)) AS remark
+           WHERE comment.notebook_id = copy.id AND box.name = cell.name)) AS remark,
+       out_of, files
 FROM grade
 JOIN base_cell cell ON cell.id = grade.cell_id
 JOIN notebook ON notebook.id = cell.notebook_id

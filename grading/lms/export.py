@@ -3,7 +3,7 @@
 import io
 import sqlite3
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from grading.assignments.load import load_assignment
@@ -17,11 +17,12 @@ from grading.gradebook.people import People, class_records
 from grading.gradebook.records import Record, Status
 from grading.gradebook.structure import is_registered
 from grading.lms.attempts import read_receipt
-from grading.lms.deadlines import apply_deadlines
 from grading.lms.fill import could_be_ours, fill, find_column, spelled, titles
 from grading.lms.roster import persons_in, read_sheet
+from grading.lms.standing import update_standing
 from grading.lms.systems import system_called, system_of
 from grading.lms.table import Column, Table, as_text
+from grading.pages.feedback import feedback_files
 
 Grades = dict[str, list[Record]]  # by assignment
 HEADER = "student name email assignment status auto_score score max_score late_penalty problem"
@@ -42,7 +43,7 @@ def export(
     _check_request(names, output, bool(lms or sheet), column, feedback)
     if not course.gradebook.exists():
         raise LadderError("There are no grades yet. Run `ladder grade ASSIGNMENT DOWNLOAD` first.")
-    with open_gradebook(course) as db:
+    with open_gradebook(course, or_copy=True) as db:
         grades, notes = _read_grades(course, names, db)
         if lms or sheet:
             people = People(db)
@@ -60,7 +61,7 @@ def export(
         if feedback:
             for name, records in grades.items():
                 stem = feedback.stem if len(names) == 1 else f"{feedback.stem}-{name}"
-                notes.append(_zip_feedback(course, name, records, db, feedback.with_stem(stem)))
+                notes.append(_zip_feedback(course, name, records, feedback.with_stem(stem)))
     return notes
 
 
@@ -88,14 +89,16 @@ def _read_grades(
     for name in names:
         if not is_registered(db, name):
             continue
-        sentences = apply_deadlines(course, load_assignment(course, name), db)
+        sentences = update_standing(course, load_assignment(course, name), db)
         records = class_records(db, name)
         waiting = defaultdict(list)
         for record in records:
             if record.score is None:
                 waiting[record.status].append(record.student.id)
         sentences += [f"No score ({status}): {some(who)}." for status, who in waiting.items()]
-        if len(waiting[Status.MISSING]) < len(records):
+        outdated = Counter(record.outdated for record in records if record.outdated)
+        sentences += [f"For {how_many} of them: {why}" for why, how_many in outdated.items()]
+        if any(record.scores or record.unreadable for record in records):
             grades[name] = records
             notes += [f"{name}: {line}" if len(names) > 1 else line for line in sentences]
     if not grades:
@@ -176,20 +179,16 @@ def _replies(course: Course, name: str, records: list[Record]) -> dict[str, str]
     return {student: read_receipt(course.submitted(student, name)).reply_to for student in students}
 
 
-def _zip_feedback(
-    course: Course, name: str, records: list[Record], db: sqlite3.Connection, path: Path
-) -> str:
+def _zip_feedback(course: Course, name: str, records: list[Record], path: Path) -> str:
     """Name each page after the file that the student handed in, which is how an LMS places it."""
-    from grading.pages.feedback import refresh_feedback
-
-    refresh_feedback(course, load_assignment(course, name), db)
+    assignment, replies = load_assignment(course, name), _replies(course, name, records)
     content, count = io.BytesIO(), 0
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for student, reply_to in _replies(course, name, records).items():
-            pages = sorted(course.feedback(student, name).glob("*.html"))
-            count += bool(pages)
-            for page in pages:
-                archive.write(page, f"{reply_to or student + '/'}feedback-{page.name}")
+        for record in records:
+            if (student := record.student.id) in replies:
+                count += 1
+                for page, html in feedback_files(course, assignment, record).items():
+                    archive.writestr(f"{replies[student] or student + '/'}feedback-{page}", html)
     _write(path, content.getvalue())
     return f"Wrote {path}, with feedback for {count} students."
 

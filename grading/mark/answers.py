@@ -23,7 +23,7 @@ class Answer:
 
     @property
     def marked(self) -> bool:
-        return self.score.manual is not None
+        return self.score.manual is not None and not self.score.needs_confirming
 
     @property
     def typed(self) -> bool:

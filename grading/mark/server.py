@@ -17,10 +17,10 @@ from grading.assignments.model import Assignment
 from grading.common.errors import LadderError
 from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
+from grading.lms.standing import update_standing
 from grading.mark import views
 from grading.mark.handler import FileView
 from grading.mark.session import Session
-from grading.pages.feedback import refresh_feedback
 
 ROUTES = {
     "/": views.Overview,
@@ -45,8 +45,10 @@ def serve(
             await session.keep_feedback_current()
 
     with open_gradebook(course) as db:
+        for note in update_standing(course, assignment, db):
+            print(note)
         session = Session(course, assignment, db)
-        if not any(record.scores or record.problem for record in session.records()):
+        if not any(record.scores or record.unreadable for record in session.records()):
             raise LadderError(
                 f"There is nothing to mark yet. Run `ladder grade {assignment.name}` first."
             )
@@ -55,7 +57,6 @@ def serve(
         with suppress(KeyboardInterrupt):
             asyncio.run(run())
         session.reload()
-        refresh_feedback(course, session.assignment, db)
 
 
 @asynccontextmanager

@@ -13,6 +13,7 @@ from grading.gradebook.database import transaction
 from grading.gradebook.marks import save_comment, save_mark
 from grading.gradebook.records import Record, read_records, read_scores
 from grading.gradebook.rubrics import Rubric, read_rubric
+from grading.lms.standing import update_standing
 from grading.mark.answers import Answer, group
 from grading.mark.changes import Mark, reprice
 from grading.mark.files import LinkedFiles
@@ -33,6 +34,7 @@ class Session:
             assignment = load_assignment(self.course, self.assignment.name)
             if assignment.digest != self.assignment.digest:
                 self._use(assignment)
+            update_standing(self.course, self.assignment, self.db)
 
     def answers(self, question: Question) -> list[Answer]:
         return group(read_scores(self.db, self.assignment.name, *question.key))
@@ -55,7 +57,7 @@ class Session:
 
     def save(self, answer: Answer, mark: Mark) -> None:
         points, comment = mark
-        if mark == (answer.score.manual, answer.comment):
+        if mark == (answer.score.manual, answer.comment) and not answer.score.needs_confirming:
             return
         for score_id in answer.students:
             save_mark(self.db, score_id, points)
@@ -68,6 +70,8 @@ class Session:
         changed = kept = 0
         with transaction(self.db):
             for answer in self.answers(question):
+                if answer.score.needs_confirming:
+                    continue
                 points, comment = reprice(answer, rubric)
                 changed += len(answer.students) * (points != answer.score.manual)
                 kept += len(answer.students) * (answer.typed and comment != answer.comment)
@@ -78,8 +82,6 @@ class Session:
         """Write pages between requests, one at a time, so that the marker never waits for them."""
         while True:
             await asyncio.sleep(0.2)
-            if self.stale:
-                self.reload()
             while self.stale:
                 with suppress(OSError, sqlite3.OperationalError):  # `serve` tries again at the end
                     for record in self.records(self.stale.pop()):

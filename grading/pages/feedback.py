@@ -9,7 +9,7 @@ from grading.common.files import write_whole
 from grading.common.paths import EXCHANGE_FILES, Course
 from grading.gradebook.records import Record, Status, read_records
 
-LAYOUT = 1  # raise it when the page changes, so that pages already written count as stale
+LAYOUT = 2  # raise it when the page changes, so that pages already written count as stale
 OPENING = b"<!DOCTYPE html><!-- Ladder feedback "
 
 
@@ -18,25 +18,34 @@ def feedback_page(course: Course, assignment: Assignment, student: str) -> Path:
     return course.feedback(student, assignment.name) / f"{assignment.notebooks[0].name}.html"
 
 
-def write_feedback(
+def feedback_files(course: Course, assignment: Assignment, record: Record) -> dict[str, bytes]:
+    """A student's current feedback by file name, even if feedback/ cannot be written."""
+    page = feedback_page(course, assignment, record.student.id)
+    current = _begins(page, _stamp(course, assignment, record))
+    return {page.name: page.read_bytes() if current else _render(course, assignment, record)}
+
+
+def _render(
     course: Course, assignment: Assignment, record: Record, graded: dict[str, Json] | None = None
-) -> Path:
-    """Write a student's page. `graded` holds their graded notebooks by name, if at hand."""
+) -> bytes:
     # Imported here, since a run that finds every page current has no use for them.
     from grading.pages.questions import Work
     from grading.pages.render import render
 
+    work = Work(course, assignment.name, record.student.id, graded)
+    html = render("feedback.html", assignment=assignment, record=record, work=work)
+    return _stamp(course, assignment, record) + html
+
+
+def write_feedback(
+    course: Course, assignment: Assignment, record: Record, graded: dict[str, Json] | None = None
+) -> Path:
+    """Write a student's page. `graded` holds their graded notebooks by name, if at hand."""
     student = record.student.id
-    html = render(
-        "feedback.html",
-        assignment=assignment,
-        record=record,
-        work=Work(course, assignment.name, student, graded),
-    )
     page = feedback_page(course, assignment, student)
     for name, content in _exchange_files(course, assignment, student).items():
         write_whole(page.with_name(name), content)
-    write_whole(page, _stamp(course, assignment, record) + html)
+    write_whole(page, _render(course, assignment, record, graded))
     for other in page.parent.glob("*.html"):  # left by a notebook since renamed
         if other != page and _begins(other, OPENING):
             other.unlink(missing_ok=True)
@@ -68,7 +77,7 @@ def _stamp(course: Course, assignment: Assignment, record: Record) -> bytes:
     """A page's first line: a digest of all that it was made from."""
     scores = [
         (key, score.auto, score.manual, score.extra_credit, score.answer, score.message)
-        + (score.comment,)
+        + (score.comment, score.max_points, score.needs_confirming)
         for key, score in sorted(record.scores.items())
     ]
     exchange = _exchange_files(course, assignment, record.student.id)

@@ -56,11 +56,20 @@ class Work:
     def on(self, question: Question) -> Markup:
         """The cells that answer a question, with those the student added to them."""
         if (name := question.notebook) not in self.graded:
-            path = self.folder / f"{name}.ipynb"
-            self.graded[name] = json.loads(path.read_bytes()) if path.exists() else {"cells": []}
+            try:
+                self.graded[name] = json.loads((self.folder / f"{name}.ipynb").read_bytes())
+            except (FileNotFoundError, ValueError):
+                self.graded[name] = {"cells": []}
         names = {cell.name for cell in question.answers}
         return Markup().join(
-            cell_html(cell | cell["metadata"]["ladder"].get("original", {}))
+            cell_html(cell | cell["metadata"].get("ladder", {}).get("original", {}))
             for cell in self.graded[name]["cells"]
-            if cell["metadata"].get("ladder", {}).get("answers") in names
+            if _answered(cell) in names
         )
+
+
+def _answered(cell: Json) -> str | None:
+    """The answer that a graded cell is part of. Stock nbgrader labels only the answer itself."""
+    if "ladder" in (labels := cell["metadata"]):
+        return labels["ladder"]["answers"]
+    return labels.get("nbgrader", {}).get("grade_id")

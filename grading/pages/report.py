@@ -48,7 +48,7 @@ def write_report(
         raise LadderError(
             f"There is nothing to report yet. Run `ladder grade {assignment.name}` first."
         )
-    readable = [record.scores for record in records if not record.unreadable]
+    readable = [record.scores for record in records if not (record.unreadable or record.outdated)]
     scores = {
         question: found
         for question in assignment.questions
@@ -76,7 +76,7 @@ def write_report(
 def distributions(assignment: Assignment, records: list[Record]) -> list[Distribution]:
     """Blank submissions finish first and bias the final scores, so show test scores too."""
     final = [record.score for record in records if record.score is not None]
-    automatic = [record.auto_score for record in records if record.auto_score is not None]
+    automatic = [r.auto_score for r in records if r.auto_score is not None and not r.outdated]
     tested = assignment.max_auto_score
     marking = any(record.status is Status.NEEDS_MARKING for record in records)
     found = []

@@ -14,6 +14,7 @@ from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.marks import save_mark
 from grading.gradebook.records import read_records
+from grading.lms.standing import update_standing
 from tests.grading.builders import hand_in
 from tests.notebooks.answers import NAMES, REPOSITORY, sample_answers
 
@@ -45,6 +46,8 @@ def grade_both_ways(course, name):
     stock = scores(course, name)
     marked = next(iter(stock))
     with open_gradebook(course) as db:
+        update_standing(course, load_assignment(course, name), db)
+        assert not any(record.outdated for record in read_records(db, name))
         save_mark(db, stock[marked].id, 0.25)
     grade(course, name)
     ladder = scores(course, name)

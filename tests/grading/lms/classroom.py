@@ -12,6 +12,7 @@ from grading.assignments.load import load_assignment
 from grading.autograde.uploads import answers_in
 from grading.common.paths import Course, handed_in
 from grading.common.verdict import Verdict
+from grading.gradebook.outdated import work_digest
 from grading.gradebook.people import class_records
 from grading.gradebook.results import Result, save_result
 from grading.gradebook.structure import register
@@ -81,7 +82,8 @@ class Classroom:
             else:
                 verdicts = {q.key: Verdict(score if q.manual else 0) for q in loaded.questions}
                 result = Result(student, verdicts=verdicts, answers=answers)
-            result.files = result.tests = "digest"
+            result.files = work_digest(self.course, student, assignment)
+            result.tests = loaded.tests_digest
             save_result(self.db, assignment, result)
 
     def names(self, assignment=NAME):

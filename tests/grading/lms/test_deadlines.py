@@ -1,13 +1,15 @@
 """Lateness is counted only from times that are known, and costs nothing unless a policy is set."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from grading.assignments.load import load_assignment
 from grading.common.errors import LadderError
 from grading.common.paths import Course
 from grading.common.settings import Settings, load_settings
+from grading.lms.standing import look, update_standing
 from tests.grading.lms.classroom import MOODLE_HEADER
 
 # New York's clocks go back on the night after this due date.
@@ -47,11 +49,88 @@ def test_extensions_grace_and_taking_the_policy_back(room):
     room.collect({f"HW_{who}_attempt_2026-{when}-00_hw.ipynb": "a" for who, when in times.items()})
     settings = DUE + "extensions.AL = 2026-11-02 17:00:00\n" + POLICY + "grace_minutes = 15"
     assert scores(room, settings) == {"al": "13", "bo": "10.4", "cy": "13"}
+    assignment = load_assignment(room.course, "tiny")
+    update_standing(room.course, assignment, room.db, graded=look(room.course, assignment))
     with Gradebook(f"sqlite:///{room.course.gradebook}") as gradebook:
         assert gradebook.find_submission("tiny", "al").extension == timedelta(hours=49)
         assert gradebook.find_submission("tiny", "bo").total_seconds_late == 41 * 3600
         assert gradebook.find_submission("tiny", "bo").late_submission_penalty == 2.6
     assert set(scores(room, DUE).values()) == {"13"}
+
+
+LATE_WORK = {f"HW_{who}_attempt_2026-11-02-09-00-00_hw.ipynb": "a" for who in ("al", "bo")}
+ZONE = 'timezone = "America/New_York"\n'
+
+
+def in_formgrader(room, due=..., **changes):
+    """Set the due date, or columns of bo's submission."""
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{room.course.gradebook}") as book:
+        if due is not ...:
+            book.update_or_create_assignment("tiny", duedate=due)
+        submission = book.find_submission("tiny", "bo")
+        for name, value in changes.items():
+            setattr(submission if name == "extension" else submission.notebooks[0], name, value)
+        book.db.commit()
+        return book.find_assignment("tiny").duedate
+
+
+def test_formgraders_dates_count_where_the_settings_give_none(room):
+    room.collect(LATE_WORK)
+    scores(room, ZONE + POLICY)
+    in_formgrader(room, "2026-10-31 21:00:00 UTC", extension=timedelta(days=1))
+    assert scores(room, ZONE + POLICY) == {"al": "10.4", "bo": "11.7"}
+    assert scores(room, DUE + POLICY) == {"al": "10.4", "bo": "11.7"}
+    extension = "[assignments.tiny]\nextensions.al = 2026-11-03\n"
+    assert scores(room, ZONE + extension + POLICY) == {"al": "13", "bo": "11.7"}
+    in_formgrader(room, None)
+    with pytest.raises(LadderError, match="extensions but no due date"):
+        room.export()
+
+
+def test_ladders_own_dates_are_not_taken_for_formgraders(room):
+    room.collect(LATE_WORK)
+    assert scores(room, DUE + "extensions.bo = 2026-11-03\n" + POLICY) == {"al": "10.4", "bo": "13"}
+    assert scores(room, DUE.replace("10-31", "11-01") + POLICY) == {"al": "11.7", "bo": "11.7"}
+    assert in_formgrader(room) == datetime(2026, 11, 1, 22)
+    assert scores(room, ZONE + POLICY) == {"al": "13", "bo": "13"}
+    assert in_formgrader(room) is None
+
+
+def test_dates_that_disagree_hold_the_scores_that_depend_on_them(room):
+    room.collect(LATE_WORK | {"HW_cy_attempt_2026-10-30-09-00-00_hw.ipynb": "a"})
+    scores(room, DUE + POLICY)
+    in_formgrader(room, "2026-11-05 00:00:00 UTC")
+    for _ in range(2):
+        assert "17:00 EDT in ladder.toml, but 2026-11-04 19:00 EST in formgrader" in room.export()
+        assert room.exported("score") == {"al": "", "bo": "", "cy": "13"}
+    in_formgrader(room, None, extension=timedelta(days=5))
+    extended = DUE + "extensions.bo = 2026-11-01 17:00:00\n" + POLICY
+    assert scores(room, extended) == {"al": "10.4", "bo": "", "cy": "13"}
+    assert "The extension of bo" in room.exported("problem")["bo"]
+
+
+@pytest.mark.parametrize("left", [None, "# Nothing is set."])
+def test_losing_the_settings_removes_no_penalty(room, left):
+    room.collect(LATE_WORK | {"HW_cy_attempt_2026-10-30-09-00-00_hw.ipynb": "a"})
+    scores(room, DUE + POLICY)
+    room.settings(left) if left else (room.course.root / "ladder.toml").unlink()
+    for _ in range(2):
+        assert "Restore that file" in room.export()
+        assert room.exported("score") == {"al": "", "bo": "", "cy": "13"}
+        assert room.exported("late_penalty")["al"] == "2.6"
+    room.settings("[late]\npercent = 0")
+    assert "al (2.6 -> 0)" in room.export()
+    assert set(room.exported("score").values()) == {"13"}
+
+
+def test_a_penalty_from_nbgraders_plugin_stays_until_there_is_a_policy(room):
+    room.collect(LATE_WORK)
+    scores(room, ZONE)
+    in_formgrader(room, "2026-10-31 21:00:00 UTC", late_submission_penalty=5)
+    assert scores(room, ZONE) == {"al": "13", "bo": "8"}
+    assert scores(room, ZONE + POLICY) == {"al": "10.4", "bo": "10.4"}
 
 
 def test_canvass_late_marker_counts_as_one_day(room):

@@ -4,10 +4,10 @@ import json
 
 from grading.assignments.load import load_assignment
 from grading.autograde.graded import graded_notebook
-from grading.common.digests import digest_of
 from grading.common.files import write_whole
 from grading.common.paths import handed_in
 from grading.common.verdict import Verdict
+from grading.gradebook.outdated import work_digest
 from grading.gradebook.records import read_records
 from grading.gradebook.results import Result, save_result
 from grading.gradebook.structure import register
@@ -48,7 +48,8 @@ class Classroom:
         files = handed_in(self.course.submitted(student, name))
         (rebuilt,) = read_submission(self.assignment, files).notebooks
         work = rebuilt.work()
-        result = Result(student, digest_of(work), "tests", hold=hold, notes=list(notes))
+        digests = work_digest(self.course, student, name), self.assignment.tests_digest
+        result = Result(student, *digests, hold=hold, notes=list(notes))
         result.answers = {(name, cell): answer for cell, answer in work.items()}
         for question in self.assignment.questions:
             cell = question.cell
