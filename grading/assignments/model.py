@@ -20,6 +20,7 @@ SOLUTION = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)^[^\n]*END SOLUTION", re.DOTA
 MARKERS = re.compile(r"(?m)^.*(BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME|(BEGIN|END) SOLUTION).*\n?")
 RUBRIC_TITLE = re.compile(r"^[#* ]*Rubric[*: ]*$", re.MULTILINE | re.IGNORECASE)
 RUBRIC_ITEM = re.compile(r"^[#\s]*[-*] +\((-?[\d.]+)\) +(.+(?:\n +\S.*)*)", re.MULTILINE)
+LABEL = re.compile(r"\s*\[label:\s*(.+)\]$", re.IGNORECASE)
 
 
 class Role(StrEnum):
@@ -109,6 +110,16 @@ class Question:
 
     @property
     def rubric(self) -> list[tuple[float, str]]:
+        return [(points, LABEL.sub("", text)) for points, text in self._items]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What students may read of an item that they missed, by its words."""
+        found = ((text, LABEL.search(text)) for _, text in self._items)
+        return {text[: label.start()]: label[1].strip() for text, label in found if label}
+
+    @cached_property
+    def _items(self) -> list[tuple[float, str]]:
         items = RUBRIC_ITEM.findall("".join(self._solution()[1:]))
         return [(float(points), " ".join(text.split())) for points, text in items]
 

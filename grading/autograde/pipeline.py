@@ -25,9 +25,9 @@ from grading.gradebook.database import open_gradebook, transaction
 from grading.gradebook.outdated import Today, to_grade
 from grading.gradebook.people import class_records
 from grading.gradebook.records import Record, read_records
+from grading.gradebook.renames import follow_assignment, follow_cells
 from grading.gradebook.results import mark_as_waiting, save_result
 from grading.gradebook.stock import record_replaced_answers
-from grading.gradebook.structure import register
 from grading.lms.collect import collect
 from grading.lms.standing import look, update_standing
 from grading.pages.feedback import write_feedback
@@ -58,7 +58,8 @@ def grade(
     with _alone(course), open_gradebook(course) as db:
         assignment = load_assignment(course, name)
         load_settings(course)  # a mistake there should stop the run before anything is collected
-        notes = collect(course, assignment, db, partial(answers_in, assignment), source, roster)
+        notes = follow_assignment(db, course, assignment)
+        notes += collect(course, assignment, db, partial(answers_in, assignment), source, roster)
         run, today = Run(course, assignment, notes), look(course, assignment)
         _require_work(run, today)
         run.graded = list(today.files) if options.force else to_grade(db, today)
@@ -101,7 +102,7 @@ def _grade_pending(run: Run, db: sqlite3.Connection, today: Today, options: Opti
     course, assignment, pending = run.course, run.assignment, run.graded
     with transaction(db):
         record_replaced_answers(db, course, assignment, pending)
-        register(db, assignment)
+        run.messages += follow_cells(db, course, assignment)
         mark_as_waiting(db, assignment.name, pending)
     folders = {student: course.submitted(student, assignment.name) for student in pending}
     with make_runner(course, assignment, options) as runner:

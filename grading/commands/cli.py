@@ -48,9 +48,11 @@ def mark(course: Course, args: Arguments) -> None:
     """Mark the written answers in a browser, one question at a time."""
     from grading.assignments.load import load_assignment
     from grading.mark import serve
+    from grading.mark.address import Address
 
     assignment = load_assignment(course, args.assignment)
-    serve(course, assignment, port=args.port, open_browser=not args.no_browser)
+    where = Address(args.port, args.host, args.certificate, args.key)
+    serve(course, assignment, where, open_browser=not args.no_browser)
 
 
 def report(course: Course, args: Arguments) -> None:
@@ -143,7 +145,10 @@ def build_parser() -> argparse.ArgumentParser:
     runs_code(add)
 
     add = command(mark, "one")
-    add("--port", type=int, default=0, help="default: any free one")
+    add("--port", type=int, default=0, help="default: the last one, or any that is free")
+    add("--host", default="127.0.0.1", help="this computer's name, for markers on other computers")
+    add("--certificate", type=Path, metavar="PEM", help="its TLS certificate, which --host needs")
+    add("--key", type=Path, metavar="PEM", help="the certificate's private key")
     add("--no-browser", action="store_true", help="only print the address")
 
     add = command(report, "one")

@@ -81,6 +81,11 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
+def outside_version(db: sqlite3.Connection) -> int:
+    """A number that changes whenever another program writes to the gradebook."""
+    return db.execute("PRAGMA data_version").fetchone()[0]
+
+
 def new_id() -> str:
     return uuid4().hex
 

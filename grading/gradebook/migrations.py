@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from grading.common.errors import LadderError
+from grading.gradebook.conversion import convert_marks
 
 FORMAT = 2
 SCHEMA = Path(__file__).with_name("schema")
@@ -20,6 +21,7 @@ def format_of(db: sqlite3.Connection) -> int:
 
 def migrate(db: sqlite3.Connection, original: Path | None = None) -> None:
     """Back `original` up, then change everything in one transaction, which a kill undoes."""
+    db.row_factory = sqlite3.Row
     db.execute("BEGIN IMMEDIATE")
     with db:
         if (found := format_of(db)) >= FORMAT:  # another command got there first
@@ -33,6 +35,7 @@ def migrate(db: sqlite3.Connection, original: Path | None = None) -> None:
         for version in range(max(found, 1), FORMAT + 1):
             for statement in _statements(SCHEMA / f"{version}.sql"):
                 db.execute(statement)
+        convert_marks(db)
         db.execute(f"PRAGMA user_version = {FORMAT}")
 
 

@@ -3,11 +3,13 @@
 import json
 import sqlite3
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from grading.common.verdict import Cause
+from grading.gradebook.history import stored_rubrics
+from grading.gradebook.scoring import NO_MARK, Loss, Mark, Rubric, load_mark
 
 
 class Status(StrEnum):
@@ -41,22 +43,47 @@ class Score:
     auto: float | None
     manual: float | None
     extra_credit: float
-    comment: str  # the marker's
+    comment: str  # as formgrader shows it
     answer: str  # equal for identical answers, empty for a blank
     message: str  # safe for the student
     detail: str  # for the instructor only
     cause: Cause | None = None
     subject: str = ""  # of the cause; for the instructor only
-    out_of: float | None = None  # what the question was worth when `manual` was given
+    mark: Mark = NO_MARK
+    rubric: Rubric = field(default_factory=Rubric)
 
     @property
-    def needs_confirming(self) -> bool:
-        return self.manual is not None and self.out_of not in (None, self.max_points)
+    def to_confirm(self) -> str:
+        """What has changed since the mark was given, so that a person must look at it again."""
+        if self.manual is None:
+            return ""
+        if self.mark.out_of not in (None, self.max_points):
+            return f"was marked out of {self.mark.out_of:g}, and is now worth {self.max_points:g}"
+        if self.auto not in (None, self.mark.auto) and (self.auto or 0) > self.manual:
+            return f"was set to {self.manual:g} by hand, but its test now gives {self.auto:g}"
+        return ""
+
+    @property
+    def losses(self) -> list[Loss]:
+        return self.rubric.losses(self.mark, self.max_points)
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether the student would lose points to a marker, and read no reason."""
+        told = self.mark.remark or self.mark.reason
+        return not told and any(loss.item is None for loss in self.losses)
 
     @property
     def points(self) -> float | None:
         points = self.auto if self.manual is None else self.manual
         return None if points is None else points + self.extra_credit
+
+
+class Comment(NamedTuple):
+    """From formgrader, on an autograded answer."""
+
+    id: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -73,10 +100,21 @@ class Record:
     packages: list[str]  # imported, but not installed where it was graded
     outdated: str  # what has changed since grading, and the remedy
     lateness: str  # why the late penalty cannot be known
+    comments: dict[tuple[str, str], Comment]  # by the answer's notebook and name
+    mark: Mark  # on the submission as a whole
+
+    @property
+    def given_score(self) -> float | None:
+        """What a person gave to unreadable work."""
+        return (
+            self.mark.override if self.unreadable and self.mark.out_of == self.max_score else None
+        )
 
     @property
     def status(self) -> Status:
         waiting = any(score.points is None for score in self.scores.values())
+        if self.given_score is not None:
+            return Status.NEEDS_ATTENTION if self.problem else Status.GRADED
         if self.unreadable and not self.outdated:
             return Status.UNREADABLE
         if self.problem:
@@ -90,6 +128,8 @@ class Record:
         """Why the instructor must look at this submission, if they must."""
         if self.outdated:
             return self.outdated
+        if self.given_score is not None:
+            return self.lateness
         problems = [self.unreadable, self.hold, self.lateness]
         for (_, cell), score in self.scores.items():
             if score.is_test and score.points is None and score.message:
@@ -98,11 +138,8 @@ class Record:
                 problems.append(f"{cell} has no score yet.")
             elif (score.manual or 0) > score.max_points:
                 problems.append(f"{cell} is marked above its {score.max_points:g} points.")
-            elif score.needs_confirming:
-                problems.append(
-                    f"{cell} was marked out of {score.out_of:g}, and is now worth "
-                    f"{score.max_points:g}. Confirm or change the mark in `ladder mark`."
-                )
+            elif why := score.to_confirm:
+                problems.append(f"{cell} {why}. Confirm or change the mark in `ladder mark`.")
         return " ".join(filter(None, problems))
 
     @property
@@ -117,9 +154,11 @@ class Record:
         if self.status is not Status.GRADED:
             return None
         earned = sum(score.points or 0 for score in self.scores.values())
+        earned = earned if self.given_score is None else self.given_score
         return round(max(0, earned - self.late_penalty), 6)
 
 
+NO_RUBRIC = Rubric()
 GRADED_CELLS = (
     """(SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells)"""
 )
@@ -127,9 +166,9 @@ SCORES = """
 SELECT handed.student_id, notebook.name, cell.name, grade.id,
        cell.type = 'GradeCell' AND box.id IS NULL, coalesce(test.max_score, task.max_score),
        auto_score, manual_score, coalesce(extra_credit, 0),
-       coalesce(comment.manual_comment, verdict.comment, ''),
+       coalesce(comment.manual_comment, ''),
        coalesce(answer, grade.id), coalesce(message, ''), coalesce(detail, ''),
-       cause, coalesce(subject, ''), out_of
+       cause, coalesce(subject, ''), verdict.mark
 FROM submitted_assignment handed
 CROSS JOIN submitted_notebook copy ON copy.assignment_id = handed.id
 CROSS JOIN grade ON grade.notebook_id = copy.id
@@ -155,7 +194,7 @@ STUDENTS = """
 SELECT student.*, notes, unreadable, packages, lateness,
        coalesce(outdated, CASE WHEN seen.student IS NOT NULL AND tests IS NULL
                 THEN 'Grading did not finish. Run `ladder grade` again.' END) AS outdated,
-       CASE WHEN accepted IS NOT files THEN hold END AS hold,
+       hold, iif(accepted IS files, mark, NULL) AS mark,
        (SELECT total(late_submission_penalty) FROM submitted_notebook
         WHERE assignment_id = handed.id) AS late_penalty
 FROM student
@@ -164,6 +203,16 @@ LEFT JOIN ladder_standing now ON now.student = student.id AND now.assignment = :
 LEFT JOIN submitted_assignment handed ON handed.student_id = student.id
       AND handed.assignment_id = (SELECT id FROM assignment WHERE name = :assignment)
 WHERE {only} ORDER BY student.id
+"""
+COMMENTS = """
+SELECT student_id, notebook.name, box.name, comment.id, coalesce(manual_comment, '')
+FROM submitted_assignment handed
+CROSS JOIN submitted_notebook copy ON copy.assignment_id = handed.id
+CROSS JOIN comment ON comment.notebook_id = copy.id
+JOIN base_cell box ON box.id = comment.cell_id JOIN notebook ON notebook.id = box.notebook_id
+LEFT JOIN ladder_verdict verdict ON verdict.grade_id = comment.id
+WHERE handed.assignment_id = (SELECT id FROM assignment WHERE name = :assignment) AND {only}
+      AND verdict.mark IS NOT NULL
 """
 MAX_SCORE = f"""
 SELECT total(max_score) FROM {GRADED_CELLS} JOIN base_cell USING (id)
@@ -182,9 +231,13 @@ def read_records(
         only = "1" if student is None else f"{column} = :student"
         return db.execute(query.format(only=only), values)
 
+    rubrics = stored_rubrics(db, assignment)
+    comments: dict[str, dict[tuple[str, str], Comment]] = defaultdict(dict)
+    for owner, notebook, cell, *fields in rows(COMMENTS, "handed.student_id"):
+        comments[owner][notebook, cell] = Comment(*fields)
     scores: dict[str, dict[tuple[str, str], Score]] = defaultdict(dict)
     for owner, notebook, cell, *fields in rows(SCORES, "handed.student_id"):
-        scores[owner][notebook, cell] = _score(fields)
+        scores[owner][notebook, cell] = _score(fields, rubrics.get((notebook, cell), NO_RUBRIC))
     (max_score,) = db.execute(MAX_SCORE, values).fetchone()
     return [
         Record(
@@ -193,11 +246,13 @@ def read_records(
             max_score=max_score,
             notes=json.loads(row["notes"] or "[]"),
             unreadable=row["unreadable"] or "",
-            hold=row["hold"] or "",
+            hold="" if load_mark(row["mark"]).accepted else row["hold"] or "",
             late_penalty=row["late_penalty"],
             packages=json.loads(row["packages"] or "[]"),
             outdated=row["outdated"] or "",
             lateness=row["lateness"] or "",
+            comments=comments[row["id"]],
+            mark=load_mark(row["mark"]),
         )
         for row in rows(STUDENTS, "student.id")
     ]
@@ -208,9 +263,11 @@ def read_scores(
 ) -> list[tuple[str, Score]]:
     """Each student's score on one question."""
     rows = db.execute(ONE_QUESTION, {"assignment": assignment, "notebook": notebook, "cell": cell})
-    return [(student, _score(fields)) for student, _, _, *fields in rows]
+    rubric = stored_rubrics(db, assignment).get((notebook, cell), NO_RUBRIC)
+    return [(student, _score(fields, rubric)) for student, _, _, *fields in rows]
 
 
-def _score(fields: list[Any]) -> Score:
-    fields[10] = Cause(fields[10]) if fields[10] else None
+def _score(fields: list[Any], rubric: Rubric) -> Score:
+    cause, subject, mark = fields[10:]
+    fields[10:] = Cause(cause) if cause else None, subject, load_mark(mark), rubric
     return Score(*fields)

@@ -2,14 +2,28 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from grading.common.verdict import Verdict
 from grading.gradebook.database import find_or_add, new_id, transaction
-from grading.gradebook.marks import save_comment, save_students
+from grading.gradebook.history import events_of_student
+from grading.gradebook.marks import follow_answer, save_students, take_in_formgrader
 from grading.gradebook.records import Student
-from grading.gradebook.structure import KEEP_MARKS
+
+SAVE_GRADE = """
+INSERT INTO grade (id, notebook_id, cell_id, auto_score, needs_manual_grade)
+VALUES (:id, :copy, :cell, :points, :points IS NULL)
+ON CONFLICT (cell_id, notebook_id) DO UPDATE
+SET auto_score = :points, needs_manual_grade = coalesce(manual_score, :points) IS NULL
+"""
+SAVE_VERDICT = """
+INSERT INTO ladder_verdict (grade_id, answer, files, message, detail, cause, subject)
+VALUES (:id, :answer, :files, :message, :detail, coalesce(:cause, ''), :subject)
+ON CONFLICT (grade_id) DO UPDATE SET (answer, files, message, detail, cause, subject)
+    = (:answer, :files, :message, :detail, excluded.cause, :subject)
+"""
 
 
 @dataclass
@@ -58,108 +72,58 @@ def save_result(db: sqlite3.Connection, assignment: str, result: Result) -> None
         )
         if result.unreadable or not result.answers:
             return
-        assignment_id = find_or_add(db, "assignment", name=assignment)
-        handed = find_or_add(
-            db, "submitted_assignment", assignment_id=assignment_id, student_id=result.student
-        )
-        notebooks = db.execute(
-            "SELECT id, name FROM notebook WHERE assignment_id = ?", [assignment_id]
-        )
-        for notebook_id, notebook in notebooks.fetchall():
-            copy = find_or_add(
-                db, "submitted_notebook", assignment_id=handed, notebook_id=notebook_id
-            )
-            flagged = bool(result.hold or result.notes)
+        take_in_formgrader(db)
+        marked = {event.key for event in events_of_student(db, assignment, result.student)}
+        for notebook, (notebook_id, copy) in add_submission(db, assignment, result.student).items():
             db.execute(
                 "UPDATE submitted_notebook SET flagged = coalesce(flagged, 0) OR ? WHERE id = ?",
-                [flagged, copy],
+                [bool(result.hold or result.notes), copy],
             )
-            cells = db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook_id])
-            _save_cells(db, copy, cells.fetchall(), (assignment, notebook), result)
+            cells: dict[str, dict[str, str]] = defaultdict(dict)
+            query = "SELECT name, type, id FROM base_cell WHERE notebook_id = ?"
+            for name, kind, cell_id in db.execute(query, [notebook_id]).fetchall():
+                cells[name][kind] = cell_id
+            for name, ids in cells.items():
+                key = (notebook, name)
+                _save_cell(db, copy, ids, key, result, key in marked)
 
 
-def _save_cells(
-    db: sqlite3.Connection,
-    copy: str,
-    cells: list[sqlite3.Row],
-    place: tuple[str, str],
-    result: Result,
-) -> None:
-    assignment, notebook = place
-    # A grade's comment must exist before a past mark can be put back.
-    for cell in sorted(cells, key=lambda cell: cell["type"] == "GradeCell"):
-        key = (notebook, cell["name"])
-        if cell["type"] != "GradeCell":
-            _save_comment_box(db, copy, cell["id"], blank=not result.answers[key])
-        if cell["type"] != "SolutionCell":
-            _save_grade(db, copy, cell["id"], assignment, key, result)
-
-
-def _save_comment_box(db: sqlite3.Connection, copy: str, cell_id: str, blank: bool) -> None:
-    db.execute(
-        "INSERT INTO comment (id, notebook_id, cell_id, auto_comment) VALUES (?, ?, ?, ?)"
-        " ON CONFLICT (cell_id, notebook_id) DO UPDATE SET auto_comment = excluded.auto_comment",
-        [new_id(), copy, cell_id, "No response." if blank else None],
+def add_submission(
+    db: sqlite3.Connection, assignment: str, student: str
+) -> dict[str, tuple[str, str]]:
+    """Make nbgrader's rows. For each notebook, return its id and that of the student's copy."""
+    assignment_id = find_or_add(db, "assignment", name=assignment)
+    handed = find_or_add(
+        db, "submitted_assignment", assignment_id=assignment_id, student_id=student
     )
+    notebooks = db.execute("SELECT name, id FROM notebook WHERE assignment_id = ?", [assignment_id])
+    return {
+        name: (key, find_or_add(db, "submitted_notebook", assignment_id=handed, notebook_id=key))
+        for name, key in notebooks.fetchall()
+    }
 
 
-def _save_grade(
+def _save_cell(
     db: sqlite3.Connection,
     copy: str,
-    cell_id: str,
-    assignment: str,
+    ids: dict[str, str],
     key: tuple[str, str],
     result: Result,
+    was_marked: bool,
 ) -> None:
-    verdict, answer, files = result.verdicts[key], result.answers[key], result.files
-    known = db.execute(
-        "SELECT id, answer, files FROM grade LEFT JOIN ladder_verdict ON grade_id = id"
-        " WHERE cell_id = ? AND notebook_id = ?",
-        [cell_id, copy],
-    ).fetchone()
-    grade_id = known["id"] if known else new_id()
-    if not known:
-        db.execute(
-            "INSERT INTO grade (id, notebook_id, cell_id, needs_manual_grade) VALUES (?, ?, ?, 1)",
-            [grade_id, copy, cell_id],
-        )
-    # The same files hold the same answer, even if a newer Ladder gives it another digest.
-    changed = known and known["answer"] not in (None, answer) and known["files"] != files
-    if changed:
-        db.execute(
-            KEEP_MARKS + "AND grade.id = :grade",
-            {"assignment": assignment, "id": cell_id, "grade": grade_id},
-        )
-    past = None
-    if changed or not known:
-        past = db.execute(
-            "SELECT manual_score, extra_credit, comment, out_of, rowid FROM ladder_past_mark"
-            " WHERE (assignment, student, notebook, cell) = (?, ?, ?, ?)"
-            " AND (answer = ? OR files = ?) ORDER BY rowid DESC",
-            [assignment, result.student, *key, answer, files],
-        ).fetchone()
-    if changed or past:
-        manual, extra, comment, out_of, row = past or (None, None, "", None, None)
-        db.execute("DELETE FROM ladder_past_mark WHERE rowid = ?", [row])
-        db.execute(
-            "UPDATE grade SET manual_score = ?, extra_credit = ? WHERE id = ?",
-            [manual, extra, grade_id],
-        )
-        save_comment(db, grade_id, comment)
-        db.execute(
-            "UPDATE ladder_verdict SET out_of = coalesce(?, out_of) WHERE grade_id = ?",
-            [out_of, grade_id],
-        )
-    db.execute(
-        "UPDATE grade SET auto_score = :points,"
-        " needs_manual_grade = coalesce(manual_score, :points) IS NULL WHERE id = :id",
-        {"points": verdict.points, "id": grade_id},
-    )
-    db.execute(
-        """INSERT INTO ladder_verdict (grade_id, answer, files, message, detail, cause, subject)
-           VALUES (:id, :answer, :files, :message, :detail, coalesce(:cause, ''), :subject)
-           ON CONFLICT (grade_id) DO UPDATE
-           SET (answer, files, message, detail, cause, subject)
-               = (:answer, :files, :message, :detail, excluded.cause, :subject)""",
-        vars(verdict) | {"id": grade_id, "answer": answer, "files": files},
-    )
+    """`ids` holds the cell's id under each of nbgrader's types that it has."""
+    answer, verdict, slot = result.answers[key], Verdict(None), ""
+    if box := ids.get("SolutionCell") or ids.get("TaskCell"):
+        slot = find_or_add(db, "comment", cell_id=box, notebook_id=copy)
+        blank = None if answer else "No response."
+        db.execute("UPDATE comment SET auto_comment = ? WHERE id = ?", [blank, slot])
+    if graded := ids.get("GradeCell") or ids.get("TaskCell"):
+        verdict, where = result.verdicts[key], {"cell": graded, "copy": copy}
+        db.execute(SAVE_GRADE, where | {"id": new_id(), "points": verdict.points})
+        query = "SELECT id FROM grade WHERE cell_id = :cell AND notebook_id = :copy"
+        (slot,) = db.execute(query, where).fetchone()
+    query = "SELECT answer, files FROM ladder_verdict WHERE grade_id = ?"
+    old = db.execute(query, [slot]).fetchone() if was_marked else None
+    db.execute(SAVE_VERDICT, vars(verdict) | {"id": slot, "answer": answer, "files": result.files})
+    if was_marked:
+        follow_answer(db, slot, old)

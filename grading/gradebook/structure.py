@@ -1,10 +1,11 @@
-"""Keep the gradebook's picture of an assignment in step with the source, losing no mark."""
+"""Keep the gradebook's picture of an assignment in step with the source."""
 
 import json
 import sqlite3
 
 from grading.assignments.model import Assignment, Cell, Notebook, Role
 from grading.gradebook.database import find_or_add, new_id, transaction
+from grading.gradebook.marks import take_in_formgrader
 from grading.gradebook.records import GRADED_CELLS
 
 TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
@@ -31,9 +32,21 @@ def registered_points(db: sqlite3.Connection, assignment: str) -> dict[tuple[str
     return {(notebook, cell): points for notebook, cell, points in rows}
 
 
+def registered_cells(db: sqlite3.Connection, assignment: str) -> set[tuple[str, str]]:
+    """The answers and tests in the gradebook, each by its notebook and name."""
+    rows = db.execute(
+        """SELECT notebook.name, base_cell.name FROM base_cell
+           JOIN notebook ON notebook.id = notebook_id
+           JOIN assignment ON assignment.id = assignment_id WHERE assignment.name = ?""",
+        [assignment],
+    )
+    return {(notebook, cell) for notebook, cell in rows}
+
+
 def register(db: sqlite3.Connection, assignment: Assignment) -> None:
     """Unlike nbgrader, this allows cells to be added and removed after grading."""
     with transaction(db):
+        take_in_formgrader(db)
         db.execute(
             "INSERT OR IGNORE INTO assignment (id, name, course_id) VALUES (?, ?, ?)",
             [new_id(), assignment.name, *db.execute("SELECT min(id) FROM course").fetchone()],
@@ -44,17 +57,13 @@ def register(db: sqlite3.Connection, assignment: Assignment) -> None:
             find_or_add(db, "notebook", name=name, assignment_id=assignment_id)
         known = db.execute("SELECT id, name FROM notebook WHERE assignment_id = ?", [assignment_id])
         for notebook_id, name in known.fetchall():
-            _register_cells(
-                db, assignment.name, notebook_id, notebooks.get(name, Notebook(name, {}, ()))
-            )
+            _register_cells(db, notebook_id, notebooks.get(name, Notebook(name, {}, ())))
             if name not in notebooks:
                 db.execute("DELETE FROM submitted_notebook WHERE notebook_id = ?", [notebook_id])
                 db.execute("DELETE FROM notebook WHERE id = ?", [notebook_id])
 
 
-def _register_cells(
-    db: sqlite3.Connection, assignment: str, notebook_id: str, notebook: Notebook
-) -> None:
+def _register_cells(db: sqlite3.Connection, notebook_id: str, notebook: Notebook) -> None:
     kernelspec = json.dumps(notebook.metadata.get("kernelspec", {}))
     db.execute("UPDATE notebook SET kernelspec = ? WHERE id = ?", [kernelspec, notebook_id])
     current = {
@@ -63,13 +72,10 @@ def _register_cells(
         for kind in TYPES.get(cell.role, [])
     }
     known = db.execute("SELECT id FROM base_cell WHERE notebook_id = ?", [notebook_id]).fetchall()
-    removed = [{"id": id, "assignment": assignment} for (id,) in known if id not in current]
-    db.executemany(KEEP_MARKS, removed)
-    db.executemany(
-        "DELETE FROM ladder_verdict WHERE grade_id IN (SELECT id FROM grade WHERE cell_id = :id)",
-        removed,
-    )
+    removed = [{"id": id} for (id,) in known if id not in current]
     for table in ("grade", "comment"):
+        rows = f"SELECT id FROM {table} WHERE cell_id = :id"
+        db.executemany(f"DELETE FROM ladder_verdict WHERE grade_id IN ({rows})", removed)
         db.executemany(f"DELETE FROM {table} WHERE cell_id = :id", removed)
     for table in (*TABLES.values(), "base_cell"):
         db.executemany(f"DELETE FROM {table} WHERE id = :id", removed)
@@ -97,20 +103,3 @@ def _register_cell(db: sqlite3.Connection, notebook_id: str, cell: Cell, kind: s
             [cell_id, cell.points, cell.released["cell_type"]],
         )
     return cell_id
-
-
-KEEP_MARKS = """
-REPLACE INTO ladder_past_mark
-SELECT :assignment, handed.student_id, notebook.name, cell.name, coalesce(answer, ''),
-       manual_score, extra_credit, coalesce(verdict.comment, (
-           SELECT manual_comment FROM comment JOIN base_cell box ON box.id = comment.cell_id
-           WHERE comment.notebook_id = copy.id AND box.name = cell.name)) AS remark,
-       out_of, files
-FROM grade
-JOIN base_cell cell ON cell.id = grade.cell_id
-JOIN notebook ON notebook.id = cell.notebook_id
-JOIN submitted_notebook copy ON copy.id = grade.notebook_id
-JOIN submitted_assignment handed ON handed.id = copy.assignment_id
-LEFT JOIN ladder_verdict verdict ON verdict.grade_id = grade.id
-WHERE cell.id = :id AND coalesce(manual_score, extra_credit, remark) IS NOT NULL
-"""

@@ -6,6 +6,8 @@ from grading.assignments.model import Assignment
 from grading.common.paths import Course
 from grading.common.settings import load_settings
 from grading.gradebook.outdated import Today, record_outdated
+from grading.gradebook.renames import record_clues
+from grading.gradebook.rubrics import follow_source
 from grading.lms.attempts import read_time
 from grading.lms.deadlines import apply_deadlines
 from grading.lms.times import read_stamp
@@ -15,13 +17,15 @@ from grading.pages.feedback import refresh_feedback
 def update_standing(
     course: Course, assignment: Assignment, db: sqlite3.Connection, graded: Today | None = None
 ) -> list[str]:
-    """Find which scores are current, apply the late policy, and rewrite stale feedback pages.
+    """Find which scores are current, apply rubrics and late policy, and rewrite stale feedback.
 
     It returns what the instructor should be told. Only `ladder grade` gives `graded`, which also
     lets formgrader know that the work was graded.
     """
     record_outdated(db, graded or look(course, assignment))
-    notes = apply_deadlines(course, assignment, db, graded=bool(graded))
+    record_clues(db, assignment)
+    notes = follow_source(db, assignment)
+    notes += apply_deadlines(course, assignment, db, graded=bool(graded))
     try:
         refresh_feedback(course, assignment, db)
     except OSError as error:

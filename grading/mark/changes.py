@@ -1,94 +1,104 @@
-"""What a marker can do to an answer. Each change gives the new points and comment.
-
-A page may be out of date, through another tab or formgrader, so a change says what its page
-showed (`seen`). Changes that can both hold are merged. Others are refused, and none is lost unseen.
-"""
+"""What a marker can do to an answer. Each change gives the new mark, and words for the history."""
 
 import math
+from dataclasses import replace
+from typing import NamedTuple
 
 from grading.common.errors import LadderError
-from grading.gradebook.rubrics import Rubric, total
-from grading.mark.answers import Answer
-from grading.pages.comments import Comment
-
-Mark = tuple[float | None, Comment]
+from grading.gradebook.history import Action
+from grading.gradebook.records import Score
+from grading.gradebook.scoring import Mark, Start
 
 
-def tick(answer: Answer, rubric: Rubric, words: str, give: bool, seen: float | None) -> Mark:
+class Change(NamedTuple):
+    mark: Mark
+    action: Action
+    what: str
+
+
+def tick(score: Score, key: str, give: bool, who: str) -> Change:
     """Give a rubric item, or take it back. Points that were typed stay as they are."""
-    if not answer.comment.items:
-        _require_current(answer, seen)
-    earned = {words: points for points, words in answer.comment.items}
-    if not give:
-        earned.pop(words, None)
-    elif words in rubric:
-        earned[words] = rubric[words]
-    else:
+    mark, item = _open(score), score.rubric.item(key)
+    if item is None or (give and item.removed):
         raise LadderError("That item has left the rubric. Choose again.")
-    comment = _with_items(answer, rubric, earned)
-    return answer.score.manual if answer.typed else _by_rubric(answer, comment), comment
+    keys = {each.key for each in score.rubric.given(mark)}
+    if give == (key in keys):
+        return Change(score.mark, Action.TICK, "")
+    mark = replace(mark, items=tuple(sorted(keys ^ {key})))
+    if mark.start is Start.FULL and item.points > 0:
+        mark = replace(mark, start=Start.NONE)
+    what = f"{'Gave' if give else 'Took back'} ({item.points:+g}) {item.words}"
+    return Change(_given(mark, score, who) if mark.typed is None else mark, Action.TICK, what)
 
 
-def all_or_nothing(answer: Answer, rubric: Rubric, full: bool, seen: float | None) -> Mark:
-    _require_current(answer, seen)
-    earned = {words: points for words, points in rubric.items() if full and points > 0}
-    return answer.score.max_points if full else 0, _with_items(answer, rubric, earned)
+def all_or_nothing(score: Score, full: bool, who: str) -> Change:
+    items = tuple(sorted(key for key, points in score.rubric.items() if full and points > 0))
+    mark = replace(_open(score), start=Start.FULL if full else Start.NONE, items=items, typed=None)
+    return Change(_given(mark, score, who), Action.POINTS, f"Gave {'full' if full else 'no'} marks")
 
 
-def set_points(answer: Answer, points: float | None, seen: float | None) -> Mark:
-    """With no points, the mark goes back to the rubric's total."""
-    _require_current(answer, seen)
+def type_points(score: Score, points: float | None, who: str) -> Change:
+    """With no points, the mark goes back to what the rubric gives."""
+    mark = replace(_open(score), typed=within(points, score.max_points))
+    what = "Removed the typed points" if points is None else f"Typed {points:g}"
+    return Change(_given(mark, score, who), Action.POINTS, what)
+
+
+def comment(score: Score, remark: str) -> Change:
+    what = f"Commented: {remark}" if (remark := remark.strip()) else "Removed the comment"
+    return Change(replace(score.mark, remark=remark), Action.COMMENT, what)
+
+
+def add_remark(score: Score, remark: str) -> Change:
+    parts = [*score.mark.remark.split("\n\n"), *remark.strip().split("\n\n")]
+    return comment(score, "\n\n".join(dict.fromkeys(filter(None, parts))))
+
+
+def copy_mark(score: Score, other: Mark, what: str, who: str) -> Change:
+    _open(score)
+    mark = add_remark(score, other.remark).mark
+    mark = replace(mark, start=other.start, items=other.items, typed=other.typed)
+    return Change(_given(mark, score, who), Action.POINTS, what)
+
+
+def confirm(score: Score, who: str) -> Change:
+    mark = _given(score.mark, score, who)
+    points = within(score.rubric.points(mark), score.max_points)
+    what = f"Confirmed {points or 0:g} of {score.max_points:g}"
+    return Change(
+        replace(mark, by=score.mark.by) if score.to_confirm else score.mark, Action.CONFIRM, what
+    )
+
+
+def override(score: Score, points: float | None, reason: str, who: str) -> Change:
+    """Settle a regrade request. With no points, go back to the mark or the score under it."""
     if points is None:
-        return _by_rubric(answer, answer.comment), answer.comment
-    if not 0 <= points <= answer.score.max_points:
-        raise LadderError(f"Give from 0 to {answer.score.max_points:g} points, not {points:g}.")
-    return points, answer.comment
+        mark = replace(score.mark, override=None, reason="")
+        return Change(mark, Action.OVERRIDE, "Took the regrade back")
+    mark = _given(with_override(score.mark, points, reason, score.max_points), score, who)
+    what = f"Regraded to {points:g}: {mark.reason}"
+    return Change(replace(mark, by=score.mark.by or who), Action.OVERRIDE, what)
 
 
-def set_remark(answer: Answer, remark: str, seen: str) -> Mark:
-    if answer.comment.remark != Comment.read(seen).remark:
-        return add_remark(answer, remark)
-    return answer.score.manual, answer.comment._replace(remark=remark.strip())
-
-
-def add_remark(answer: Answer, remark: str) -> Mark:
-    parts = [*answer.comment.remark.split("\n\n"), *remark.strip().split("\n\n")]
-    joined = "\n\n".join(dict.fromkeys(filter(None, parts)))
-    return answer.score.manual, answer.comment._replace(remark=joined)
-
-
-def copy_mark(answer: Answer, twin: Answer | None, seen: float | None) -> Mark:
-    _require_current(answer, seen)
-    if twin is None:
-        raise LadderError("The identical answer no longer has a mark to copy.")
-    _, comment = add_remark(answer, twin.comment.remark)
-    return twin.score.manual, comment._replace(items=twin.comment.items)
-
-
-def override(
-    answer: Answer, points: float | None, reason: str, seen_remark: str, seen: float | None
-) -> Mark:
-    """Settle a regrade request. With no points, take an earlier override back."""
-    if points is not None and not reason.strip():
+def with_override(mark: Mark, points: float, reason: str, most: float) -> Mark:
+    if not reason.strip():
         raise LadderError("Give a reason for the new score. The student will read it.")
-    return set_points(answer, points, seen)[0], set_remark(answer, reason, seen_remark)[1]
+    return replace(mark, override=within(points, most), reason=reason.strip(), out_of=most)
 
 
-def reprice(answer: Answer, rubric: Rubric) -> Mark:
-    """Give each item that the answer earned its current points."""
-    items = tuple((rubric.get(words, points), words) for points, words in answer.comment.items)
-    comment = answer.comment._replace(items=items)
-    follows = items and answer.marked and not answer.typed
-    return _by_rubric(answer, comment) if follows else answer.score.manual, comment
+def within(points: float | None, most: float) -> float | None:
+    if points is not None and not 0 <= points <= most:
+        raise LadderError(f"Give from 0 to {most:g} points, not {points:g}.")
+    return points
 
 
 def read_points(text: str) -> float | None:
     """
-    >>> read_points("1,5"), read_points(" ")
-    (1.5, None)
+    >>> read_points("1,5"), read_points(" "), read_points("−1")
+    (1.5, None, -1.0)
     """
     try:
-        points = float(text.replace(",", ".")) if text.strip() else None
+        points = float(text.replace(",", ".").replace("−", "-")) if text.strip() else None
     except ValueError:
         points = math.nan
     if points is not None and not abs(points) < 10_000:
@@ -96,18 +106,16 @@ def read_points(text: str) -> float | None:
     return points
 
 
-def _with_items(answer: Answer, rubric: Rubric, earned: Rubric) -> Comment:
-    in_order = [words for words in rubric | earned if words in earned]
-    return answer.comment._replace(items=tuple((earned[words], words) for words in in_order))
-
-
-def _by_rubric(answer: Answer, comment: Comment) -> float | None:
-    return total(comment.items, answer.score.max_points) if comment.items else None
-
-
-def _require_current(answer: Answer, seen: float | None) -> None:
-    if answer.score.manual != seen:
+def _open(score: Score) -> Mark:
+    if score.mark.override is not None:
         raise LadderError(
-            "This mark was changed in another tab or in formgrader, so your change was not saved. "
-            "The page now shows that mark; repeat your change if you still want it."
+            "A regrade set these points. It must be taken back before they can change."
         )
+    return score.mark
+
+
+def _given(mark: Mark, score: Score, who: str) -> Mark:
+    """Record who gave the points, and in what circumstances."""
+    if not (mark.start or mark.items) and mark.typed is None and mark.override is None:
+        return replace(mark, by="", out_of=None, auto=None)
+    return replace(mark, by=who, out_of=score.max_points, auto=score.auto)

@@ -3,6 +3,7 @@
 import mimetypes
 import secrets
 import sqlite3
+import traceback
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -12,41 +13,97 @@ from tornado.web import HTTPError, RequestHandler
 
 from grading.assignments.model import Question
 from grading.common.errors import LadderError
-from grading.gradebook.database import transaction
+from grading.gradebook.database import explain, transaction
+from grading.gradebook.markers import THE_INSTRUCTOR, marker_with
+from grading.mark.answers import Answer
 from grading.mark.changes import read_points
 from grading.mark.files import LinkedFile
 from grading.mark.session import Session
 from grading.pages.questions import Work
 from grading.pages.render import render
 
+UNKNOWN_TOKEN = (
+    "This address no longer works, or is not whole. If ladder mark was restarted, open the new "
+    "address that it printed. If you are a marker, ask the instructor for a new link."
+)
 POLICY = (
     "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; script-src 'nonce-{}'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
+class Forbidden(HTTPError):
+    def __init__(self, why: str) -> None:
+        super().__init__(403)
+        self.why = why
+
+
 class View(RequestHandler):
     """A POST makes one change, then answers with the page as it now stands."""
 
     notice = ""
+    leaves_answer = True  # whether coming here gives up the answer that the marker had open
 
     def initialize(self, session: Session, token: str) -> None:
-        self.session, self.token = session, token
+        self.session, self._instructors_token = session, token
 
     def prepare(self) -> None:
         # There is no cookie: a browser would send it to every other port on this computer.
-        if not secrets.compare_digest(self.field("token").encode(), self.token.encode()):
-            self.set_status(403)
-            self.finish("Open the whole address that `ladder mark` printed, with its token.")
+        self.token = self.field("token")
+        if secrets.compare_digest(self.token.encode(), self._instructors_token.encode()):
+            self.marker = THE_INSTRUCTOR
+        elif marker := marker_with(self.session.db, self.token):
+            self.marker = marker
+        else:
+            raise Forbidden(UNKNOWN_TOKEN)
+        self.who, self.purpose = self.marker.name, self.request.headers.get("Ladder-Purpose", "")
+        self.admit()
+        if self.leaves_answer:
+            self.session.claims.release(self.who)
+
+    def admit(self) -> None:
+        """Refuse a marker who may not see this page."""
+
+    def require(self, allowed: bool) -> None:
+        if not allowed:
+            raise Forbidden("Your link does not allow that. The instructor can, under Markers.")
+
+    def may_mark(self, question: Question) -> bool:
+        """A test that needs a person is a hold."""
+        return question.manual or self.marker.settles
+
+    def may_review(self, marker: str) -> bool:
+        return self.marker.is_instructor or marker == self.who
+
+    def should_explain(self, answer: Answer) -> bool:
+        return (
+            answer.marked and self.may_review(answer.score.mark.by) and answer.score.is_unexplained
+        )
 
     def post(self, *path: str) -> None:
         try:
             with transaction(self.session.db):
                 self.notice = self.change(*path)
-        except (LadderError, sqlite3.OperationalError) as refusal:
+        except LadderError as refusal:
             self.set_status(409)
             self.notice = str(refusal)
         self.get(*path)
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        error = details.get("exc_info", [None, None])[1]
+        if isinstance(error, Forbidden):
+            text = error.why
+        elif isinstance(error, sqlite3.DatabaseError):
+            text = f"Nothing was saved. {explain(self.session.course.gradebook, error)}"
+        else:
+            text = f"That did not work ({status_code} {self._reason}). Go to the first page again."
+        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.finish(text)
+
+    def log_exception(self, kind: Any, error: BaseException | None, trace: Any) -> None:
+        """Tornado's own log would show the token."""
+        if not isinstance(error, HTTPError | sqlite3.DatabaseError):
+            traceback.print_exception(kind, error, trace)
 
     def change(self, *path: str) -> str:
         raise HTTPError(405)
@@ -60,6 +117,7 @@ class View(RequestHandler):
     def question(self, notebook: str, cell: str) -> Question:
         for question in self.session.assignment.questions:
             if question.key == (notebook, cell):
+                self.require(self.may_mark(question))
                 return question
         raise HTTPError(404)
 
@@ -93,7 +151,15 @@ class View(RequestHandler):
         return None
 
 
+class Leave(View):
+    def post(self, *path: str) -> None:
+        """A page that closes says so, and its answer returns to the queue at once."""
+        self.set_status(204)
+
+
 class FileView(View):
+    leaves_answer = False
+
     def get(self, key: str) -> None:
         """A student's file is only ever a download or an <img>, so it can run nothing here."""
         if (item := self.session.files.items.get(key)) is None:

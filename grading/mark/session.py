@@ -1,6 +1,7 @@
 """The state of one marking session: it saves marks, and keeps feedback pages in step with them."""
 
 import asyncio
+import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
@@ -9,41 +10,85 @@ from grading.assignments.load import load_assignment
 from grading.assignments.model import Assignment, Question
 from grading.common.errors import LadderError
 from grading.common.paths import Course, handed_in
-from grading.gradebook.database import transaction
-from grading.gradebook.marks import save_comment, save_mark
-from grading.gradebook.records import Record, read_records, read_scores
-from grading.gradebook.rubrics import Rubric, read_rubric
+from grading.common.settings import FILE
+from grading.gradebook import history
+from grading.gradebook.database import outside_version
+from grading.gradebook.marks import current_slot, put_mark, take_in_formgrader
+from grading.gradebook.records import Record, read_records
+from grading.gradebook.samples import read_sample
 from grading.lms.standing import update_standing
-from grading.mark.answers import Answer, group
-from grading.mark.changes import Mark, reprice
+from grading.mark.answers import Answer, group, needs_a_person
+from grading.mark.changes import Change
+from grading.mark.claims import Claims
 from grading.mark.files import LinkedFiles
-from grading.pages.feedback import write_feedback
+from grading.mark.sampling import Pair, pairs
+from grading.pages.feedback import is_stale, write_feedback
 from grading.repair.submission import DOCUMENT
+
+MANY = 100  # changed students, past which reading everyone is quicker
+LARGE_WORK = 1_000_000  # bytes
 
 
 class Session:
     def __init__(self, course: Course, assignment: Assignment, db: sqlite3.Connection) -> None:
-        self.course, self.db = course, db
-        self.stale: set[str] = set()  # students whose feedback page is behind their marks
+        self.course, self.assignment, self.db = course, assignment, db
+        self.stale: set[str] = set()  # students whose feedback page may be behind their marks
         self.files = LinkedFiles()
-        self._use(assignment)
+        self.claims = Claims()
+        self.expected = Claims()  # what each marker's page has fetched in advance
+        self.notes = update_standing(course, assignment, db)
+        self.trouble = ""  # why the standing could not be brought up to date
+        self._checked = self._circumstances()
+        self._records: dict[str, Record] = {}
+        self._version, self._event = -1, history.last_event(db)
 
-    def reload(self) -> None:
-        """Follow the source, since a test may be corrected while marking goes on."""
-        with suppress(LadderError, OSError):  # it is being edited: keep the last sound version
-            assignment = load_assignment(self.course, self.assignment.name)
-            if assignment.digest != self.assignment.digest:
-                self._use(assignment)
-            update_standing(self.course, self.assignment, self.db)
+    def reload(self, force: bool = False) -> None:
+        """Follow the source, the settings and the work, which may change while marking goes on."""
+        try:
+            self.assignment = load_assignment(self.course, self.assignment.name)
+            if (now := self._circumstances()) != self._checked or force:
+                self.notes = update_standing(self.course, self.assignment, self.db)
+                self._checked, self._version = now, -1
+            self.trouble = ""
+        except (LadderError, OSError) as error:  # it is being edited: keep the last sound version
+            self.trouble, self._version = str(error), -1
+
+    def _circumstances(self) -> object:
+        """Quicker to compare than it is to bring the standing up to date."""
+        paths = [self.course.root / FILE]
+        for student in self.course.students(name := self.assignment.name):
+            for folder, _, files in os.walk(self.course.submitted(student, name)):
+                paths += [Path(folder, file) for file in files]
+        stats = {path: os.lstat(path) for path in paths if os.path.lexists(path)}
+        changed = {path: (stat.st_ctime_ns, stat.st_mtime_ns) for path, stat in stats.items()}
+        return self.assignment.digest, outside_version(self.db), changed
+
+    @property
+    def records(self) -> dict[str, Record]:
+        """By student. Only what has changed is read again, so a large class is no slower."""
+        db, name = self.db, self.assignment.name
+        take_in_formgrader(db)
+        version, event = outside_version(db), history.last_event(db)
+        changed = history.students_changed(db, self._event)
+        if version != self._version or "" in changed or len(changed) > MANY:
+            self._records = {record.student.id: record for record in read_records(db, name)}
+        else:
+            for student in changed:
+                self._records |= {each.student.id: each for each in read_records(db, name, student)}
+        self.stale |= self._records.keys() if "" in changed else changed & self._records.keys()
+        self._version, self._event = version, event
+        return self._records
 
     def answers(self, question: Question) -> list[Answer]:
-        return group(read_scores(self.db, self.assignment.name, *question.key))
+        key = question.key
+        return group(
+            (student, score)
+            for student, record in self.records.items()
+            if not record.unreadable and (score := record.scores.get(key)) and needs_a_person(score)
+        )
 
-    def rubric(self, question: Question) -> Rubric:
-        return read_rubric(self.db, self.assignment.name, question)
-
-    def records(self, student: str | None = None) -> list[Record]:
-        return read_records(self.db, self.assignment.name, student)
+    def sample(self, question: Question, answers: list[Answer]) -> list[Pair]:
+        return pairs(answers, read_sample(self.db, self.assignment.name, question.key))
 
     def documents(self, student: str) -> list[Path]:
         """The scans and photographs that came with a notebook. A proof may be in any of them."""
@@ -55,41 +100,26 @@ class Session:
             if DOCUMENT.search(key) and key not in self.assignment.files
         ]
 
-    def save(self, answer: Answer, mark: Mark) -> None:
-        points, comment = mark
-        if mark == (answer.score.manual, answer.comment) and not answer.score.needs_confirming:
-            return
-        for score_id in answer.students:
-            save_mark(self.db, score_id, points)
-            save_comment(self.db, score_id, str(comment))
-        self.stale.update(answer.students.values())
-
-    def apply_rubric(self, question: Question) -> tuple[int, int]:
-        """Return how many students' marks followed the rubric, and how many typed ones stayed."""
-        rubric = self.rubric(question)
-        changed = kept = 0
-        with transaction(self.db):
-            for answer in self.answers(question):
-                if answer.score.needs_confirming:
-                    continue
-                points, comment = reprice(answer, rubric)
-                changed += len(answer.students) * (points != answer.score.manual)
-                kept += len(answer.students) * (answer.typed and comment != answer.comment)
-                self.save(answer, (points, comment))
-        return changed, kept
+    def save(self, answer: Answer, change: Change, who: str) -> None:
+        if change.mark != answer.score.mark:
+            done = history.deed(who, change.action, change.what)
+            for score_id in answer.students:
+                put_mark(self.db, current_slot(self.db, score_id), change.mark, done)
 
     async def keep_feedback_current(self) -> None:
-        """Write pages between requests, one at a time, so that the marker never waits for them."""
+        """Write pages between requests, one at a time, so that no marker waits for them."""
         while True:
             await asyncio.sleep(0.2)
-            while self.stale:
-                with suppress(OSError, sqlite3.OperationalError):  # `serve` tries again at the end
-                    for record in self.records(self.stale.pop()):
-                        write_feedback(self.course, self.assignment, record)
-                await asyncio.sleep(0.003)
+            with suppress(OSError, sqlite3.DatabaseError):  # `serve` tries again at the end
+                while (records := self.records) and self.stale:
+                    if record := records.get(self.stale.pop()):
+                        await self._write_feedback(record)
+                    await asyncio.sleep(0.003)
 
-    def _use(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        for question in assignment.questions:
-            if question.manual and (changed := self.apply_rubric(question)[0]):
-                print(f"{question.title}: the rubric in the source changed {changed} of the marks.")
+    async def _write_feedback(self, record: Record) -> None:
+        if is_stale(self.course, self.assignment, record):
+            folder = self.course.autograded(record.student.id, self.assignment.name)
+            if sum(path.stat().st_size for path in folder.glob("*.ipynb")) > LARGE_WORK:
+                await asyncio.to_thread(write_feedback, self.course, self.assignment, record)
+            else:
+                write_feedback(self.course, self.assignment, record)

@@ -1,13 +1,16 @@
 """One self-contained page for each student, kept in step with the gradebook."""
 
 import hashlib
+import secrets
 import sqlite3
 from pathlib import Path
 
 from grading.assignments.model import Assignment, Json
 from grading.common.files import write_whole
 from grading.common.paths import EXCHANGE_FILES, Course
+from grading.gradebook.marks import take_in_formgrader
 from grading.gradebook.records import Record, Status, read_records
+from grading.gradebook.scoring import NO_MARK
 
 LAYOUT = 2  # raise it when the page changes, so that pages already written count as stale
 OPENING = b"<!DOCTYPE html><!-- Ladder feedback "
@@ -31,10 +34,11 @@ def _render(
     # Imported here, since a run that finds every page current has no use for them.
     from grading.pages.questions import Work
     from grading.pages.render import render
+    from grading.pages.shrinking import shrink_pictures
 
     work = Work(course, assignment.name, record.student.id, graded)
     html = render("feedback.html", assignment=assignment, record=record, work=work)
-    return _stamp(course, assignment, record) + html
+    return _stamp(course, assignment, record) + shrink_pictures(html)
 
 
 def write_feedback(
@@ -43,24 +47,35 @@ def write_feedback(
     """Write a student's page. `graded` holds their graded notebooks by name, if at hand."""
     student = record.student.id
     page = feedback_page(course, assignment, student)
-    for name, content in _exchange_files(course, assignment, student).items():
+    exchange = _exchange_files(course, assignment, student)
+    # Release Feedback stops at a folder without these. A page can be fetched by its secret alone.
+    stand_ins = dict(zip(EXCHANGE_FILES, (b"", secrets.token_hex(32).encode()), strict=True))
+    missing = {name: text for name, text in stand_ins.items() if not page.with_name(name).exists()}
+    for name, content in (missing | exchange).items():
         write_whole(page.with_name(name), content)
-    write_whole(page, _render(course, assignment, record, graded))
-    for other in page.parent.glob("*.html"):  # left by a notebook since renamed
-        if other != page and _begins(other, OPENING):
+    html = _render(course, assignment, record, graded)
+    # The page whose stamp is checked goes last.
+    pages = [*(page.with_name(name) for name in _copies(course, assignment, student)), page]
+    for each in pages:
+        write_whole(each, html)
+    for other in set(page.parent.glob("*.html")) - set(pages):  # left by a notebook since renamed
+        if _begins(other, OPENING):
             other.unlink(missing_ok=True)
     return page
 
 
+def is_stale(course: Course, assignment: Assignment, record: Record) -> bool:
+    page = feedback_page(course, assignment, record.student.id)
+    return record.status is not Status.MISSING and not _begins(
+        page, _stamp(course, assignment, record)
+    )
+
+
 def refresh_feedback(course: Course, assignment: Assignment, db: sqlite3.Connection) -> int:
     """Write the pages that are missing or stale, and return how many they were."""
+    take_in_formgrader(db)
     stale = [
-        record
-        for record in read_records(db, assignment.name)
-        if record.status is not Status.MISSING
-        and not _begins(
-            feedback_page(course, assignment, record.student.id), _stamp(course, assignment, record)
-        )
+        each for each in read_records(db, assignment.name) if is_stale(course, assignment, each)
     ]
     for record in stale:
         write_feedback(course, assignment, record)
@@ -73,11 +88,20 @@ def _exchange_files(course: Course, assignment: Assignment, student: str) -> dic
     return {name: path.read_bytes() for name in EXCHANGE_FILES if (path := folder / name).is_file()}
 
 
+def _copies(course: Course, assignment: Assignment, student: str) -> list[str]:
+    """Assignment List shows feedback only if every notebook that was handed in has a page."""
+    folder = course.submitted(student, assignment.name)
+    if not any((folder / name).exists() for name in EXCHANGE_FILES[1:]):
+        return []
+    names = {path.stem for path in folder.glob("*.ipynb")} - {assignment.notebooks[0].name}
+    return [f"{name}.html" for name in sorted(names)]
+
+
 def _stamp(course: Course, assignment: Assignment, record: Record) -> bytes:
     """A page's first line: a digest of all that it was made from."""
     scores = [
-        (key, score.auto, score.manual, score.extra_credit, score.answer, score.message)
-        + (score.comment, score.max_points, score.needs_confirming)
+        (key, score.auto, score.manual, score.max_points, score.answer, score.message)
+        + ((score.mark, score.rubric.revision) if score.mark is not NO_MARK else ())
         for key, score in sorted(record.scores.items())
     ]
     exchange = _exchange_files(course, assignment, record.student.id)

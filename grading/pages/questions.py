@@ -12,6 +12,7 @@ from grading.common.paths import Course
 from grading.pages.cells import cell_html, code
 from grading.pages.pictures import Pictures
 from grading.pages.text import markdown
+from grading.repair.reading import as_text
 
 
 @lru_cache(maxsize=256)
@@ -55,17 +56,25 @@ class Work:
 
     def on(self, question: Question) -> Markup:
         """The cells that answer a question, with those the student added to them."""
+        return Markup().join(map(cell_html, self._cells(question)))
+
+    def is_blank(self, question: Question) -> bool:
+        """Whether the answer, if there is one, must be in another file."""
+        stubs = {cell.released["source"].strip() for cell in question.answers} | {""}
+        return all(as_text(cell["source"]).strip() in stubs for cell in self._cells(question))
+
+    def _cells(self, question: Question) -> list[Json]:
         if (name := question.notebook) not in self.graded:
             try:
                 self.graded[name] = json.loads((self.folder / f"{name}.ipynb").read_bytes())
             except (FileNotFoundError, ValueError):
                 self.graded[name] = {"cells": []}
         names = {cell.name for cell in question.answers}
-        return Markup().join(
-            cell_html(cell | cell["metadata"].get("ladder", {}).get("original", {}))
+        return [
+            cell | cell["metadata"].get("ladder", {}).get("original", {})
             for cell in self.graded[name]["cells"]
             if _answered(cell) in names
-        )
+        ]
 
 
 def _answered(cell: Json) -> str | None:

@@ -5,7 +5,6 @@ from typing import Any
 
 import jinja2
 
-from grading.pages.comments import Comment
 from grading.pages.questions import model_answer, task
 from grading.pages.text import message, prose
 
@@ -26,9 +25,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters.update(
-    number=number, count=count, message=message, prose=prose, comment=Comment.read
-)
+TEMPLATES.filters.update(number=number, count=count, message=message, prose=prose)
 TEMPLATES.filters.update(task=task, model_answer=model_answer)
 
 

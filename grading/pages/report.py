@@ -13,7 +13,6 @@ from grading.common.files import write_whole
 from grading.common.paths import Course
 from grading.gradebook.people import class_records
 from grading.gradebook.records import Record, Score, Status
-from grading.pages.comments import Comment
 from grading.pages.render import render
 
 MOST_BINS = 25
@@ -123,12 +122,13 @@ def misconceptions(scores: dict[Question, list[Score]]) -> Tally:
 
 
 def missed_items(scores: dict[Question, list[Score]]) -> Tally:
+    """By the rubric as it now stands, with deductions."""
     missed: Counter[tuple[Question, str]] = Counter()
     for question in scores:
-        wanted = [words for points, words in question.rubric if points > 0]
-        for score in scores[question] if wanted else []:
-            earned = {words for _, words in Comment.read(score.comment).items}
+        for score in scores[question]:
             if score.manual is not None and score.manual < score.max_points:
-                by_rubric = earned or score.manual == 0
-                missed.update((question, w) for w in wanted if by_rubric and w not in earned)
+                mark, rubric = score.mark, score.rubric
+                missed.update((question, item.words) for item in rubric.missed(mark))
+                deductions = (item for item in rubric.given(mark) if item.points < 0)
+                missed.update((question, f"Deduction: {item.words}") for item in deductions)
     return missed.most_common(8)

@@ -44,7 +44,7 @@ def source_cells():
     """Three automatic tasks of 3 points, and a proof of 4."""
     proof = (
         "=== BEGIN SOLUTION ===\nBecause $a - b \\le a$.\n\n**Rubric**\n\n"
-        "- (3) Uses consistency.\n- (1) Concludes.\n=== END SOLUTION ==="
+        "- (3) Uses consistency.\n- (1) Concludes. [label: The last step]\n=== END SOLUTION ==="
     )
     return [
         cell("title", "# A tiny assignment", markdown=True),

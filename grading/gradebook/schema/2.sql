@@ -40,14 +40,65 @@ SELECT assignment.id, duedate, total(penalty) > 0, 1 FROM ladder_lateness
 JOIN submitted_assignment handed ON handed.id = submission_id
 JOIN assignment ON assignment.id = assignment_id GROUP BY assignment.id;
 
--- What the question was worth when a mark was given, here or in formgrader.
-ALTER TABLE ladder_verdict ADD COLUMN out_of REAL;
-ALTER TABLE ladder_past_mark ADD COLUMN out_of REAL;
-ALTER TABLE ladder_past_mark ADD COLUMN files TEXT;
-CREATE TRIGGER ladder_mark_given AFTER UPDATE OF manual_score ON grade BEGIN
-    INSERT INTO ladder_verdict (grade_id, out_of) VALUES (new.id, coalesce(
-        (SELECT max_score FROM grade_cells WHERE id = new.cell_id),
-        (SELECT max_score FROM task_cells WHERE id = new.cell_id)))
-    ON CONFLICT (grade_id) DO UPDATE SET out_of = excluded.out_of;
+-- Marks. The history is the record, and the columns called `mark` hold its latest state as JSON.
+-- An autograded answer has no grade, so its row in ladder_verdict goes by its comment's id.
+ALTER TABLE ladder_verdict ADD COLUMN mark TEXT;
+ALTER TABLE ladder_submission ADD COLUMN mark TEXT;  -- it holds while `accepted` equals `files`
+CREATE TABLE ladder_cell (  -- a cell, through all its renamings
+    id INTEGER PRIMARY KEY,
+    assignment TEXT, notebook TEXT, name TEXT,
+    clues TEXT,   -- JSON: what it can be recognised by
+    former TEXT,  -- its earlier names, one to a line
+    UNIQUE (assignment, notebook, name)
+);
+CREATE TABLE ladder_history (
+    id INTEGER PRIMARY KEY,
+    kind TEXT, cell INTEGER, student TEXT,  -- the student is empty for a rubric
+    answer TEXT, files TEXT,                -- digests of what was marked
+    who TEXT, action TEXT, what TEXT, at TEXT,
+    deed TEXT,                -- shared by the events of one change to identical answers
+    undoes TEXT,              -- a deed
+    before TEXT, after TEXT,  -- JSON: the mark or the rubric
+    points REAL
+);
+CREATE INDEX ladder_history_place ON ladder_history (student, cell, kind);
+CREATE INDEX ladder_history_deed ON ladder_history (deed);
+CREATE TRIGGER ladder_history_is_not_changed BEFORE UPDATE ON ladder_history BEGIN
+    SELECT RAISE(ABORT, 'the history of marks is only ever added to');
 END;
-UPDATE grade SET manual_score = manual_score WHERE manual_score IS NOT NULL;
+CREATE TRIGGER ladder_history_is_not_cut BEFORE DELETE ON ladder_history BEGIN
+    SELECT RAISE(ABORT, 'the history of marks is only ever added to');
+END;
+
+-- What formgrader wrote to nbgrader's columns, until Ladder next enters it in the history.
+CREATE TABLE ladder_outside_change (
+    id INTEGER PRIMARY KEY,
+    row_id TEXT,  -- of the grade or the comment
+    field TEXT, value, out_of REAL, at TEXT DEFAULT CURRENT_TIMESTAMP
+);
+CREATE TRIGGER ladder_points_changed AFTER UPDATE OF manual_score ON grade
+WHEN new.manual_score IS NOT old.manual_score BEGIN
+    INSERT INTO ladder_outside_change (row_id, field, value, out_of)
+    VALUES (new.id, 'manual_score', new.manual_score, coalesce(
+        (SELECT max_score FROM grade_cells WHERE id = new.cell_id),
+        (SELECT max_score FROM task_cells WHERE id = new.cell_id)));
+END;
+CREATE TRIGGER ladder_extra_credit_changed AFTER UPDATE OF extra_credit ON grade
+WHEN new.extra_credit IS NOT old.extra_credit BEGIN
+    INSERT INTO ladder_outside_change (row_id, field, value)
+    VALUES (new.id, 'extra_credit', new.extra_credit);
+END;
+CREATE TRIGGER ladder_comment_changed AFTER UPDATE OF manual_comment ON comment
+WHEN coalesce(new.manual_comment, '') != coalesce(old.manual_comment, '') BEGIN
+    INSERT INTO ladder_outside_change (row_id, field, value)
+    VALUES (new.id, 'manual_comment', new.manual_comment);
+END;
+
+CREATE TABLE ladder_marker (
+    name TEXT PRIMARY KEY,
+    token TEXT UNIQUE,  -- its digest; NULL once revoked
+    sees_names INTEGER, edits_rubrics INTEGER, settles INTEGER
+);
+CREATE TABLE ladder_sample (  -- answers to be marked twice
+    cell INTEGER, student TEXT, answer TEXT, settled INTEGER, PRIMARY KEY (cell, student)
+);

@@ -7,16 +7,21 @@ from grading.autograde.graded import graded_notebook
 from grading.common.files import write_whole
 from grading.common.paths import handed_in
 from grading.common.verdict import Verdict
+from grading.gradebook.history import INSTRUCTOR, deed
+from grading.gradebook.marks import current_slot, put_mark, take_in_formgrader
 from grading.gradebook.outdated import work_digest
 from grading.gradebook.records import read_records
+from grading.gradebook.renames import follow_cells
 from grading.gradebook.results import Result, save_result
-from grading.gradebook.structure import register
+from grading.gradebook.rubrics import follow_source
+from grading.mark import changes
 from grading.pages.feedback import feedback_page, refresh_feedback
 from grading.repair.submission import read_submission
 from grading.sandbox.job import Outcome
 from tests.grading.builders import NAME, answered, hand_in
 
 PROOF = (NAME, "proof")
+FIRST, SECOND = "Uses consistency.", "Concludes."
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 HOSTILE = [
     "<script>window.ran = 1</script>",
@@ -34,7 +39,8 @@ class Classroom:
     def __init__(self, course, db, name=NAME):
         self.course, self.db = course, db
         self.assignment = load_assignment(course, name)
-        register(db, self.assignment)
+        follow_cells(db, course, self.assignment)
+        follow_source(db, self.assignment)
 
     def hand_in(self, student, verdicts=None, *, notebook=None, hold="", notes=(), **answers):
         name = self.assignment.name
@@ -65,7 +71,14 @@ class Classroom:
         write_whole(self.course.autograded(student, name) / f"{name}.ipynb", graded)
         save_result(self.db, name, result)
 
+    def tick(self, student, *items):
+        for item in items:
+            score = self.proof(student)
+            mark, action, what = changes.tick(score, item, True, INSTRUCTOR)
+            put_mark(self.db, current_slot(self.db, score.id), mark, deed(INSTRUCTOR, action, what))
+
     def record(self, student):
+        take_in_formgrader(self.db)
         return read_records(self.db, self.assignment.name, student)[0]
 
     def proof(self, student):

@@ -1,14 +1,8 @@
 """The marking pages, in a real browser, against the real server."""
 
-import asyncio
 import base64
 import re
-import subprocess
-import sys
-import threading
-from concurrent.futures import Future
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from nbgrader.api import Gradebook
@@ -16,65 +10,25 @@ from playwright.sync_api import expect
 
 from grading.common.errors import LadderError
 from grading.common.verdict import Verdict
-from grading.gradebook.database import open_gradebook
-from grading.gradebook.marks import save_mark
+from grading.gradebook.marks import save_mark, save_students
+from grading.gradebook.outdated import work_digest
+from grading.gradebook.records import Student
+from grading.gradebook.results import Result, save_result
 from grading.mark import serve
-from grading.mark.server import listening
-from grading.mark.session import Session
 from grading.pages.feedback import feedback_page
-from tests.grading.builders import NAME, answered, source_cells, write_source
-from tests.grading.pages.classroom import HOSTILE, PNG, PROOF
-
-fetch = build_opener(ProxyHandler({})).open
-
-
-@pytest.fixture
-def address(room):
-    started, stop = Future(), threading.Event()
-
-    async def run():
-        with open_gradebook(room.course) as db:
-            async with listening(Session(room.course, room.assignment, db)) as address:
-                started.set_result(address)
-                await asyncio.to_thread(stop.wait)
-
-    server = threading.Thread(target=asyncio.run, args=[run()])
-    server.start()
-    yield started.result(timeout=60)
-    stop.set()
-    server.join()
-
-
-@pytest.fixture
-def tab(browser, address, room):
-    """Opens a tab on a student's proof, or on a path."""
-    context, errors = browser.new_context(), []
-    context.on("weberror", errors.append)
-
-    def open_tab(student=None, path="question/tiny/proof"):
-        page = context.new_page()
-        at = f"&at={room.proof(student).id}" if student else ""
-        page.goto(address.replace("?", f"{path}?") + at)
-        return page
-
-    yield open_tab
-    context.close()
-    assert not errors
-
-
-def settle(page):
-    page.wait_for_function("() => document.body.ariaBusy !== 'true'")
-
-
-def press(page, *keys):
-    """Type as fast as can be, waiting only at the end."""
-    for key in keys:
-        page.keyboard.press(key) if key[0].isupper() and key.isalpha() else page.keyboard.type(key)
-    settle(page)
-
-
-def marks(room, *students):
-    return [room.proof(student).points for student in students]
+from grading.pages.report import write_report
+from tests.grading.builders import NAME, answered, hand_in, source_cells, write_source
+from tests.grading.pages.classroom import HOSTILE, PNG, Classroom
+from tests.grading.pages.marking import (
+    QUESTION,
+    at,
+    fetch,
+    ladder_mark,
+    marks,
+    press,
+    settle,
+    state_shown,
+)
 
 
 def test_a_class_is_marked_by_keys_alone(room, tab):
@@ -130,7 +84,10 @@ def test_two_tabs_lose_nothing(room, tab):
     press(first, "1", "c", "from one.", "Escape")
     second.fill("textarea", "from two.")
     second.click("#item-2")
-    expect(second.get_by_label("Points", exact=True)).to_have_value("4")
+    expect(second.locator("#notice")).to_contain_text("another tab")
+    expect(second.locator("textarea")).to_have_value("from one.\n\nfrom two.")
+    assert marks(room, "ada") == [3]
+    press(second, "Escape", "2", "n")
     assert room.proof("ada").comment.endswith("Concludes.\n\nfrom one.\n\nfrom two.")
     press(first, "0", "n")
     expect(first.locator("#notice")).to_contain_text("another tab")
@@ -231,19 +188,24 @@ def test_a_regrade_needs_a_reason_and_a_hold_can_be_accepted(room, tab):
     expect(page.locator("#notice")).to_contain_text("Give a reason")
     card.get_by_label("Reason").fill("The task was unclear.")
     card.get_by_role("button").click()
-    page.get_by_role("button", name="Accept").click()
+    page.get_by_role("button", name="Accept").dblclick()
+    settle(page)
+    expect(page.locator("#notice")).to_have_text("Accepted as graded.")
     expect(page.locator(".total")).to_have_text("8 / 13")
     assert "The task was unclear." in room.feedback("zoë #1")
     card.get_by_label("Points").fill("")
     card.get_by_role("button").click()
     expect(page.locator(".total")).to_have_text("6 / 13")
+    assert "The task was unclear." not in room.feedback("zoë #1")
+    page.locator("#history tr", has_text="Accepted").get_by_role("button").click()
+    expect(page.locator(".total")).to_have_text("No final score yet")
 
 
 def test_nothing_is_served_or_saved_without_the_token(room, address):
     room.hand_in("ada", proof="A proof.")
     root, score = address.split("?")[0], room.proof("ada")
     assert root.startswith("http://127.0.0.1:")
-    change = f"action=full&at={score.id}&answer={score.answer}".encode()
+    change = f"action=full&at={score.id}&seen={state_shown(at(address, QUESTION))}".encode()
     for path, body in [
         ("", None),
         ("students?token=%C3%A9", None),
@@ -258,18 +220,9 @@ def test_serve_prints_its_address_and_leaves_feedback_current(room):
     with pytest.raises(LadderError, match="nothing to mark"):
         serve(room.course, room.assignment, open_browser=False)
     room.hand_in("ada", proof="A proof.")
-    command = [sys.executable, "-m", "grading", "mark", NAME, "--no-browser"]
-    score = room.proof("ada")
-    with subprocess.Popen(
-        command, cwd=room.course.root, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            address = next(line.strip() for line in server.stdout if "http://" in line)
-            change = f"action=full&at={score.id}&answer={score.answer}".encode()
-            fetch(address.replace("?", "question/{}/{}?".format(*PROOF)), change)
-        finally:
-            server.terminate()
-            server.wait()
+    with ladder_mark(room.course) as (server, address):
+        page = f"{at(address, QUESTION)}&at={room.proof('ada').id}"
+        fetch(page, f"action=full&seen={state_shown(page)}".encode())
     assert server.returncode == 0
     assert "<b>13</b> / 13" in room.page("ada")
 
@@ -297,3 +250,208 @@ def test_scans_beside_the_notebook_reach_the_marker(room, tab, path):
     assert download.value.path().read_bytes() == b"%PDF proof"
     with pytest.raises(HTTPError, match="403"):
         fetch(download.value.url.partition("?")[0])
+
+
+def reprice(page, item, points):
+    page.locator("#edit").evaluate("fold => fold.open = true")
+    page.get_by_label(item).fill(points)
+    press(page, "Enter")
+
+
+def add_item(page, points, words):
+    page.locator("#edit").evaluate("fold => fold.open = true")
+    page.fill("#new-points", points)
+    page.fill("#new-words", words)
+    press(page, "Enter")
+
+
+def regrade(page, points, reason=None):
+    card = page.locator("details.regrade", has_text="A proof")
+    card.evaluate("fold => fold.open = true")
+    card.get_by_label("Points").fill(points)
+    if reason:
+        card.get_by_label("Reason").fill(reason)
+    card.get_by_role("button").click()
+    settle(page)
+
+
+def test_typed_points_and_regrades_stay_whatever_they_equal(room, tab):
+    for student in "abc":
+        room.hand_in(student, proof=f"By {student}.")
+    press(tab("b"), "p", "1", "Enter", "21")
+    press(tab("c"), "1")
+    regrade(tab(path="student/c"), "3", "Agreed.")
+    page = tab("a")
+    press(page, "1", "p", "4", "Enter", "2")
+    for item, points in [("Concludes.", "3"), ("Concludes.", "0.5"), ("Uses consistency.", "2")]:
+        reprice(page, item, points)
+    assert marks(room, *"abc") == [4, 1, 3]
+
+    page = tab(path="student/a")
+    regrade(page, "2.5", "On reflection.")
+    regrade(page, "")
+    assert marks(room, "a") == [4] and "On reflection." not in room.feedback("a")
+
+
+def test_one_rule_relates_full_marks_items_and_deductions(room, tab):
+    for student in "abc":
+        room.hand_in(student, proof=f"By {student}.")
+    page = tab("a")
+    press(page, "f")
+    reprice(page, "Concludes.", "0.5")
+    expect(page.locator("#sum")).to_contain_text("add up to 3.5, but the question is worth 4")
+    add_item(page, "15", "Too much.")
+    expect(page.locator("#notice")).to_contain_text("an item cannot be worth 15")
+    press(page, "Escape")
+    add_item(page, "-1", "A gap.")
+    press(page := tab("b"), "f")
+    assert marks(room, *"ab") == [4, 4]
+    press(page, "3")
+    press(page := tab("c"), "3")
+    expect(page.locator("#notice")).to_contain_text("A deduction alone is no mark")
+    assert marks(room, *"abc") == [4, 3, None]
+
+
+def test_any_change_is_undone_and_the_students_page_says_who_made_it(room, tab, link):
+    for student in "ab":
+        room.hand_in(student, proof="Same.")
+    page = tab("a", link=link("Kim"))
+    press(page, "12", "c", "good.", "Escape", "p", "2", "Enter", "uu")
+    assert marks(room, *"ab") == [4, 4] and room.proof("b").mark.remark == ""
+    reprice(page := tab("a"), "Concludes.", "0.5")
+    assert marks(room, "a") == [3.5]
+    page.locator("#edit").get_by_role("button", name="Undo").click()
+    settle(page)
+    page = tab(path="student/a")
+    row = page.locator("#history tr", has_text="Gave (+3) Uses consistency.")
+    expect(row).to_contain_text("Kim")
+    row.get_by_role("button").click()
+    settle(page)
+    assert marks(room, *"ab") == [1, 4]
+
+
+def slow(page):
+    """Hold each request until `finish`."""
+    page.evaluate(
+        """() => {
+          const send = fetch, gate = new Promise((open) => { window.finish = open; });
+          window.fetch = async (...request) => gate.then(() => send(...request));
+        }"""
+    )
+
+
+@pytest.mark.parametrize("first", ["1", "1n"])
+def test_text_typed_during_a_slow_save_is_text(room, tab, first):
+    for student in "ab":
+        room.hand_in(student, proof=f"By {student}.")
+    slow(page := tab("a"))
+    for key in [
+        *first,
+        "c",
+        *"gax",
+        "Backspace",
+        "p",
+        "Enter",
+        *"f 0n",
+        "ArrowLeft",
+        "!",
+        "Escape",
+    ]:
+        page.keyboard.press(key)
+    page.evaluate("finish()")
+    settle(page)
+    assert room.proof("a" if first == "1" else "b").mark.remark == "gap\nf 0!n"
+    assert marks(room, *"ab") == [3, None]
+
+
+@pytest.mark.parametrize(("button", "points"), [("#item-1", 2), ("#full", 4)])
+def test_ones_own_slow_save_is_no_conflict(room, tab, button, points):
+    room.hand_in("ada", proof="A proof.")
+    slow(page := tab("ada"))
+    page.get_by_label("Points", exact=True).fill("2")
+    page.click(button)
+    page.evaluate("finish()")
+    settle(page)
+    expect(page.locator("#notice")).to_be_empty()
+    assert marks(room, "ada") == [points] and "Uses consistency." in room.proof("ada").comment
+
+
+def test_going_back_keeps_a_comment(room, tab):
+    room.hand_in("ada", proof="A proof.")
+    press(page := tab(path=""), "n", "c", "half a thought")
+    page.go_back()
+    expect(page.locator("#questions")).to_be_visible()
+    assert room.proof("ada").comment == "half a thought"
+
+
+def test_the_marker_is_asked_for_a_comment_where_nothing_explains_a_loss(room, tab):
+    room.hand_in("ada", proof="A proof.")
+    press(page := tab("ada"), "1")
+    expect(page.locator("#ask")).to_have_count(0)
+    press(page, "0")
+    expect(page.locator("#ask")).to_be_visible()
+    press(page, "n", "n")
+    page.get_by_role("link", name="1 with no reason").click()
+    press(page, "c", "it is circular.", "Escape")
+    expect(page.locator("#ask")).to_have_count(0)
+    assert room.proof("ada").comment == "it is circular."
+
+
+def test_marks_out_of_other_points_are_confirmed_singly_or_together(room, tab):
+    def grade_all(room):
+        for student in "abc":
+            room.hand_in(student, proof=f"By {student}.")
+
+    grade_all(room)
+    for student, key in zip("abc", "1f2", strict=True):
+        press(tab(student), key)
+    cells = source_cells()
+    cells[-2].metadata.nbgrader.points = 8
+    grade_all(room := Classroom(write_source(room.course.root, cells), room.db))
+    page = tab(path="")
+    expect(page.locator("#questions")).to_contain_text("3 of 3 to mark")
+    press(tab("a"), "c", "a comment confirms nothing.", "Escape")
+    assert [room.record(student).score for student in "abc"] == [None] * 3
+    press(tab("a"), "k")
+    (page := tab(path="")).get_by_role("button", name="Confirm 2 marks").click()
+    settle(page)
+    assert [room.record(student).score for student in "abc"] == [12, 17, 10]
+
+
+def test_unreadable_work_is_found_without_accents_and_given_a_score(room, tab):
+    files = work_digest(room.course, "7", NAME)
+    save_result(room.db, NAME, Result("7", files, "t", unreadable="It is a PDF."))
+    save_students(room.db, [Student("7", "Synthetic", "Núñez")])
+    page = tab(path="")
+    page.get_by_role("searchbox").fill("nunez")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Núñez").click()
+    page.get_by_label("Points").fill("6.5")
+    page.get_by_label("Reason").fill("Marked from the PDF.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".total")).to_have_text("6.5 / 13")
+    assert "Marked from the PDF." in room.feedback("7")
+    hand_in(room.course, "7", b"{")
+    page.reload()
+    expect(page.locator(".total")).to_have_text("No final score yet")
+
+
+def test_pages_fit_a_laptop_and_a_phone(room, tab):
+    cells = source_cells()
+    items = "".join(f"- (0) Item {n}, {'which is wordy, ' * 9}\n" for n in range(9))
+    cells[-2].source = cells[-2].source.replace("- (1)", items + "- (1)")
+    room = Classroom(write_source(room.course.root, cells), room.db)
+    room.hand_in("ada", proof="A proof.", hold="Two versions.")
+    save_students(room.db, [Student("ada", "Synthetic", "Wolfeschlegelsteinhausen" * 2)])
+    page = tab(path="")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    press(page, "n", "1")
+    expect(page.locator("textarea")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#next")).to_be_in_viewport(ratio=1)
+    room.refresh()
+    files = [feedback_page(room.course, room.assignment, "ada")]
+    files.append(write_report(room.course, room.assignment, room.db))
+    page.set_viewport_size({"width": 360, "height": 700})
+    for place in [page.url, *(file.as_uri() for file in files)]:
+        page.goto(place)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, place

@@ -4,11 +4,15 @@ import pytest
 
 from grading.common.errors import LadderError
 from grading.common.verdict import Verdict
-from grading.gradebook.marks import save_comment, save_mark, save_students
+from grading.gradebook.history import INSTRUCTOR, Action, deed
+from grading.gradebook.marks import save_mark, save_students
 from grading.gradebook.records import Student
 from grading.gradebook.results import Result, save_result
+from grading.gradebook.rubrics import put_rubric
+from grading.gradebook.scoring import Item, Rubric
 from grading.pages.report import write_report
 from tests.grading.builders import NAME
+from tests.grading.pages.classroom import FIRST, PROOF
 
 
 def report(room):
@@ -22,8 +26,7 @@ def test_the_report_counts_what_happened(room):
     room.hand_in("b", {"average-test": Verdict(0, "A sum."), "necessity-test": Verdict(0, "Odds.")})
     room.hand_in("c", {"average-test": Verdict(0, "A median.")}, proof="One.")
     room.hand_in("d", hold="Two versions.")
-    save_mark(room.db, room.proof("c").id, 3)
-    save_comment(room.db, room.proof("c").id, "✓ (+3) Uses consistency.")
+    room.tick("c", FIRST)
     save_result(room.db, NAME, Result("e", "f", "t", unreadable="It is a PDF."))
     save_students(room.db, [Student("f", "<script>", "Absent")])
     text = report(room)
@@ -55,3 +58,13 @@ def test_a_class_with_nothing_readable_is_reported_and_an_empty_one_refused(room
         report(room)
     save_result(room.db, NAME, Result("e", "f", "t", unreadable="It is a PDF."))
     assert "It is a PDF." in report(room)
+
+
+def test_missed_items_follow_the_rubric_as_it_stands(room):
+    room.hand_in("a", proof="One.")
+    first, _ = room.proof("a").rubric.entries
+    rubric = Rubric((first, Item("new", "Is tidy.", 1), Item("gap", "A gap.", -1)))
+    put_rubric(room.db, NAME, PROOF, rubric, deed(INSTRUCTOR, Action.EDIT, "Changed it"))
+    room.tick("a", FIRST, "gap")
+    text = report(room)
+    assert "Is tidy. Task 4 · A proof 1 Deduction: A gap." in text and "Concludes." not in text

@@ -1,0 +1,1 @@
+"""The marking pages, one to a module."""
