@@ -13,19 +13,21 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median, quantiles
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Browser, async_playwright
 
 from grading.common.paths import Course
 from grading.common.verdict import Verdict
 from grading.gradebook.database import open_gradebook, transaction
-from grading.mark.server import listening
-from grading.mark.session import Session
+from grading.gradebook.markers import Marker, add_marker
+from grading.gradebook.records import read_records
 from grading.pages.report import write_report
 from tests.grading.pages.classroom import Classroom
+from tests.grading.pages.marking import ladder_mark
 
 ASSIGNMENT = "02-proofs"
-PRESSES = 50
-PAUSE = 0.3  # seconds between keys: faster than anyone reads a proof
+PRESSES = 30
+MARKERS = (1, 5)
+PAUSE = 1.0  # mean seconds between keys: faster than anyone reads a proof
 # From the key press to the frame that shows its result.
 TIME_A_KEY = """key => new Promise(done => {
   const start = performance.now();
@@ -57,21 +59,42 @@ def cpu_ms(job: Callable[[], object]) -> float:
     return 1000 * (time.process_time() - start)
 
 
-async def time_keys(room: Classroom, presses: int) -> dict[str, list[float]]:
-    session = Session(room.course, room.assignment, room.db)
-    writer = asyncio.create_task(session.keep_feedback_current())
+async def mark(browser: Browser, link: str, presses: int) -> dict[str, list[float]]:
+    """One marker's times for each key."""
+    page = await (await browser.new_context()).new_page()
+    await page.goto(link)
+    await page.evaluate(TIME_A_KEY, "n")
     times: dict[str, list[float]] = {"1": [], "n": []}
-    async with listening(session) as address, async_playwright() as playwright:
+    for _ in range(presses):
+        for key in times:
+            await asyncio.sleep(PAUSE * random.uniform(0.5, 1.5))
+            times[key].append(await page.evaluate(TIME_A_KEY, key))
+    return times
+
+
+async def mark_together(links: list[str], presses: int) -> dict[str, list[float]]:
+    async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = await browser.new_page()
-        await page.goto(address)
-        await page.evaluate(TIME_A_KEY, "n")
-        for _ in range(presses):
-            for key in times:
-                await asyncio.sleep(PAUSE)
-                times[key].append(await page.evaluate(TIME_A_KEY, key))
+        each = await asyncio.gather(*(mark(browser, link, presses) for link in links))
         await browser.close()
-    writer.cancel()
+    return {key: [time for times in each for time in times[key]] for key in each[0]}
+
+
+def time_keys(room: Classroom, markers: int, presses: int) -> dict[str, list[float]]:
+    """Against `ladder mark` itself, which is then killed: every mark must have been kept."""
+
+    def marked() -> int:
+        records = read_records(room.db, ASSIGNMENT)
+        return sum(s.manual is not None for record in records for s in record.scores.values())
+
+    before = marked()
+    tokens = [add_marker(room.db, Marker(f"{n + 1} of {markers}")) for n in range(markers)]
+    with ladder_mark(room.course, assignment=ASSIGNMENT) as (server, address):
+        links = [f"{address.partition('=')[0]}={token}" for token in tokens]
+        times = asyncio.run(mark_together(links, presses))
+        server.kill()
+    if (kept := marked() - before) != markers * presses:
+        raise SystemExit(f"{markers * presses} marks were given, but {kept} were kept.")
     return times
 
 
@@ -84,14 +107,17 @@ def main(students: int = 1000) -> None:
             room = Classroom(course, db, ASSIGNMENT)
             enrol(room, students)
             written, current = cpu_ms(room.refresh), cpu_ms(room.refresh)
-            keys = asyncio.run(time_keys(room, min(PRESSES, students - 1)))
+            presses = min(PRESSES, (students - 1) // sum(MARKERS) - 1)
+            keys = {markers: time_keys(room, markers, presses) for markers in MARKERS}
             report = cpu_ms(lambda: write_report(course, room.assignment, db))
     print(f"| {ASSIGNMENT}, {students:,} students | ms |\n| --- | --- |")
     print(f"| Write one feedback page (CPU) | {written / students:.1f} |")
     print(f"| Find that every page is current (CPU) | {current:.0f} |")
-    for key, label in {"n": "Show the next answer", "1": "Save a rubric item"}.items():
-        middle, slow = median(keys[key]), quantiles(keys[key], n=20)[-1]
-        print(f"| {label}, in Chromium (median; 95th percentile) | {middle:.0f}; {slow:.0f} |")
+    for markers, times in keys.items():
+        for key, label in {"n": "Show the next answer", "1": "Save a rubric item"}.items():
+            middle, slow = median(times[key]), quantiles(times[key], n=20)[-1]
+            what = f"{label}, {markers} marking in Chromium (median; 95th percentile)"
+            print(f"| {what} | {middle:.0f}; {slow:.0f} |")
     print(f"| Write the class report (CPU) | {report:.0f} |")
 
 

@@ -26,9 +26,17 @@ def state_shown(address):
 
 
 @contextmanager
-def ladder_mark(course, *options):
+def ladder_mark(course, *options, assignment=NAME):
     """The command itself. Yields its process and the address that it printed."""
-    command = [sys.executable, "-m", "grading", "mark", NAME, "--no-browser", *map(str, options)]
+    command = [
+        sys.executable,
+        "-m",
+        "grading",
+        "mark",
+        assignment,
+        "--no-browser",
+        *map(str, options),
+    ]
     with subprocess.Popen(command, cwd=course.root, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server, next(line.strip() for line in server.stdout if "://" in line)
