@@ -110,8 +110,8 @@ def test_every_lost_point_is_accounted_for(room):
     room.tick("a", FIRST)
     room.tick("b", SECOND)
     save_mark(room.db, room.proof("c").id, 0)
-    assert "+3 Uses consistency. −1 Not met: The last step" in told(room, "a")
-    assert "+1 Concludes. −3 Your marker found" in told(room, "b")
+    assert "+3 Uses consistency. Where points were lost −1 The last step" in told(room, "a")
+    assert "+1 Concludes. Where points were lost −3 Your marker found" in told(room, "b")
     assert "−4 Your marker found" in told(room, "c")
     assert "consistency" not in told(room, "b") and "Concludes" not in told(room, "a")
     assert [room.proof(student).is_unexplained for student in "abc"] == [False, True, True]
