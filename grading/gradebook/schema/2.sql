@@ -63,7 +63,10 @@ CREATE TABLE ladder_history (
 );
 CREATE INDEX ladder_history_place ON ladder_history (student, cell, kind);
 CREATE INDEX ladder_history_deed ON ladder_history (deed);
-CREATE TRIGGER ladder_history_is_not_changed BEFORE UPDATE ON ladder_history BEGIN
+-- Only `student` may change, as when two ids turn out to be one person's.
+CREATE TRIGGER ladder_history_is_not_changed
+BEFORE UPDATE OF id, kind, cell, answer, files, who, action, what, at, deed, undoes, before, after,
+                 points ON ladder_history BEGIN
     SELECT RAISE(ABORT, 'the history of marks is only ever added to');
 END;
 CREATE TRIGGER ladder_history_is_not_cut BEFORE DELETE ON ladder_history BEGIN
