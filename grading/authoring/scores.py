@@ -1,18 +1,14 @@
 """Grade the solution and a blank twice: with Ladder's judge, and in a stock kernel."""
 
 import json
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import nbformat
-from nbclient import NotebookClient
-from nbgrader.utils import determine_grade
-
-from grading.assignments.model import Assignment, Cell, Json, Notebook, Role, as_notebook
+from grading.assignments.model import Assignment, Cell, Json, Role
 from grading.autograde.assess import assess
 from grading.autograde.options import Options, make_runner
+from grading.autograde.stock import run_in_kernel, stock_points
 from grading.common.errors import LadderError
 from grading.common.files import write_whole
 from grading.common.paths import Course
@@ -28,10 +24,10 @@ OPEN_TEST = (
 def score_faults(course: Course, assignment: Assignment, options: Options) -> Iterator[str]:
     for solved, verdicts in _judged(course, assignment, options).items():
         for notebook in assignment.notebooks:
-            executed = _run_in_kernel(assignment, notebook, solved)
+            executed = run_in_kernel(assignment, notebook, solved)
             for cell, result in zip(notebook.cells, executed, strict=True):
                 if cell.role is Role.TEST:
-                    stock = determine_grade(result)[0]
+                    stock = stock_points(result)
                     yield from _compare(
                         cell, solved, stock, _error(result), verdicts[notebook.name, cell.name]
                     )
@@ -83,25 +79,6 @@ def _judged(
         if cause := assessment.failure or assessment.result.unreadable:
             raise LadderError(f"{assignment.name} could not be graded: {cause}")
     return {each.result.student == "solution": each.result.verdicts for each in assessments}
-
-
-def _run_in_kernel(assignment: Assignment, notebook: Notebook, solved: bool) -> list[Json]:
-    cells = [c.released if c.is_answer and not solved else c.master for c in notebook.cells]
-    node = nbformat.from_dict(as_notebook(notebook.metadata, cells))
-    with tempfile.TemporaryDirectory() as scratch:
-        for key, path in assignment.files.items():
-            Path(scratch, key).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, Path(scratch, key))
-        client = NotebookClient(
-            node,
-            kernel_name="python3",
-            allow_errors=True,
-            timeout=120,
-            interrupt_on_timeout=True,
-            extra_arguments=["--log-level=ERROR"],
-            resources={"metadata": {"path": scratch}},
-        )
-        return client.execute().cells
 
 
 def _error(cell: Json) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grading.assignments.model import Assignment, Json
+from grading.autograde.doubts import failures, hold_doubtful
 from grading.autograde.graded import graded_notebook
 from grading.autograde.plan import plan, plan_solved
+from grading.autograde.reorder import Reordering
 from grading.common.digests import digest_of
 from grading.common.paths import handed_in
 from grading.common.verdict import Verdict
@@ -21,11 +23,19 @@ from grading.sandbox.runner import Runner
 
 
 @dataclass
+class Running:
+    rebuilt: Rebuilt
+    job: Job
+    first: tuple[Outcome, Reordering] | None = None  # if this is a second try
+
+
+@dataclass
 class Assessment:
     result: Result
     notebooks: dict[str, Json] = field(default_factory=dict)  # as graded, by name
+    unconfirmed: list[str] = field(default_factory=list)  # tests that the judge has no say in
     failure: str = ""  # of the grader itself, which must never become a score
-    running: dict[Future[Outcome], Rebuilt] = field(default_factory=dict)
+    running: dict[Future[Outcome], Running] = field(default_factory=dict)
 
 
 def assess(
@@ -40,7 +50,7 @@ def assess(
         if all(assessment.running for assessment in started):
             wait([future for each in started for future in each.running], None, FIRST_COMPLETED)
         for assessment in started:
-            _gather(assessment)
+            _gather(assignment, assessment, runner)
         yield from (assessment for assessment in started if not assessment.running)
         started = [assessment for assessment in started if assessment.running]
 
@@ -58,14 +68,30 @@ def _start(assignment: Assignment, student: str, folder: Path, runner: Runner) -
         for rebuilt in submission.notebooks:
             solved = plan_solved(rebuilt.notebook)
             job = Job(plan(rebuilt), assignment.files, submission.files, solved)
-            assessment.running[runner.submit(job)] = rebuilt
+            assessment.running[runner.submit(job)] = Running(rebuilt, job)
     return assessment
 
 
-def _gather(assessment: Assessment) -> None:
+def _gather(assignment: Assignment, assessment: Assessment, runner: Runner) -> None:
     for future in [future for future in assessment.running if future.done()]:
         with _contained(assessment):
-            _take_in(assessment, assessment.running.pop(future), future.result())
+            running, outcome = assessment.running.pop(future), future.result()
+            if running.first:
+                second, (outcome, reordering) = outcome, running.first
+                reordering.merge(outcome, second)
+            elif (reordering := _reordering(running, outcome)).inserted:
+                again = runner.submit(replace(running.job, steps=reordering.new_steps()))
+                assessment.running[again] = replace(running, first=(outcome, reordering))
+                continue
+            hold_doubtful(assignment, running.rebuilt, running.job.steps, outcome)
+            _take_in(assessment, running.rebuilt, outcome)
+
+
+def _reordering(running: Running, outcome: Outcome) -> Reordering:
+    reordering = Reordering(running.job.steps)
+    for failure in failures(running.rebuilt, running.job.steps, outcome):
+        reordering.consider(failure.test, failure.needs)
+    return reordering
 
 
 @contextmanager
@@ -74,13 +100,15 @@ def _contained(assessment: Assessment) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        assessment.failure = repr(error)
+        assessment.failure = str(error) if isinstance(error, OSError) else repr(error)
 
 
 def _take_in(assessment: Assessment, rebuilt: Rebuilt, outcome: Outcome) -> None:
     result, notebook, work = assessment.result, rebuilt.notebook, rebuilt.work()
     assessment.notebooks[notebook.name] = graded_notebook(rebuilt, outcome)
     result.notes += [f"{_place(rebuilt, step)}: {note}" for step, note in outcome.notes]
+    result.packages = sorted({*result.packages, *outcome.packages})
+    assessment.unconfirmed += sorted(outcome.unconfirmed)
     result.answers |= {(notebook.name, name): answer for name, answer in work.items()}
     for question in notebook.questions():
         name = question.cell.name

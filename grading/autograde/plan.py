@@ -1,11 +1,10 @@
 """Turn a rebuilt notebook into the steps that the sandbox runs."""
 
-import ast
 import builtins
 from functools import cache
 
 from grading.assignments.model import Assignment, Notebook, Role
-from grading.repair.names import imports_in, names_in, statements
+from grading.repair.names import imports_in, modules_in, names_in
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
 from grading.sandbox.job import Kind, Step
@@ -15,15 +14,14 @@ BUILTINS = frozenset(dir(builtins))
 
 def plan(rebuilt: Rebuilt) -> tuple[Step, ...]:
     """Illustrations and visible checks run for the student only if their code uses their names."""
-    cells = [cell for cell in rebuilt.cells if cell.content.cell_type == "code"]
+    cells = [cell for cell in rebuilt.cells if _runs(cell)]
     borrowed = _borrowed(cells)
     by_hand = _by_hand(rebuilt.notebook)
     steps = []
     for cell in cells:
         if cell.name in borrowed:
-            steps.append(
-                Step(f"{cell.name} (borrowed)", Kind.GIVEN, borrowed[cell.name], shown=False)
-            )
+            kind = Kind.BORROWED if cell.source and cell.source.role is Role.TEST else Kind.GIVEN
+            steps.append(Step(f"{cell.name} (borrowed)", kind, borrowed[cell.name], shown=False))
         if cell.source is None or cell.source.role is not Role.ILLUSTRATION:
             steps.append(_step(cell, cell.name in by_hand))
     return tuple(steps)
@@ -42,6 +40,12 @@ def plan_solved(notebook: Notebook) -> tuple[Step, ...]:
         if cell.is_code
     ]
     return plan(Rebuilt(notebook, cells))
+
+
+def _runs(cell: RebuiltCell) -> bool:
+    """The author's `skip-execution` counts, as in nbgrader, but not on a test or its answer."""
+    tags = cell.source.tags if cell.source and cell.source.role in (Role.GIVEN, Role.FREE) else []
+    return cell.content.cell_type == "code" and "skip-execution" not in tags
 
 
 def _step(cell: RebuiltCell, by_hand: bool) -> Step:
@@ -67,18 +71,9 @@ def _step(cell: RebuiltCell, by_hand: bool) -> Step:
 
 def modules_used(assignment: Assignment) -> list[str]:
     """What is worth importing once, before the workers fork."""
-    modules = set()
-    for notebook in assignment.notebooks:
-        for cell in notebook.cells:
-            code = (
-                cell.master["source"] if cell.is_code and cell.role is not Role.ILLUSTRATION else ""
-            )
-            for node in statements(imports_in(code)):
-                if isinstance(node, ast.Import):
-                    modules |= {alias.name for alias in node.names}
-                elif isinstance(node, ast.ImportFrom) and node.module:
-                    modules.add(node.module)
-    return sorted(modules)
+    cells = (cell for notebook in assignment.notebooks for cell in notebook.cells)
+    run = (cell for cell in cells if cell.is_code and cell.role is not Role.ILLUSTRATION)
+    return sorted({name for cell in run for name in modules_in(cell.master["source"])})
 
 
 @cache

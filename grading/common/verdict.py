@@ -7,8 +7,9 @@ UNDECIDED = "This answer could not be checked automatically, so a person will ma
 
 
 class Cause(StrEnum):
-    """Why a test gave less than its points, where that changes what happens next."""
+    """Why a test did not pass."""
 
+    WRONG = "wrong"
     BLANK = "blank"
     BY_HAND = "by hand"
     # The rest hold the grade.
@@ -32,8 +33,15 @@ class Verdict:
     points: float | None  # None when the right score cannot be known
     message: str = ""  # for the student: holds no test code, hidden input or expected value
     detail: str = ""  # for the instructor: the failing call, its value and the expected one
-    cause: Cause | None = None
+    cause: Cause | None = None  # None if the test ran to its end
     subject: str = ""  # of the cause, such as the package's name; for the instructor
+
+
+def wrong(message: str, detail: str = "") -> Verdict:
+    return Verdict(0, message, detail, Cause.WRONG)
+
+
+FAILED = wrong("The answer did not pass this test.")
 
 
 def undecided(why: str, cause: Cause = Cause.UNDECIDED, subject: str = "") -> Verdict:

@@ -31,7 +31,7 @@ def match(notebook: Notebook, handed: list[SubmittedCell]) -> Matches:
 def belongs_to(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -> float:
     """How sure we are, from 0 to 1, that this is that notebook and not another assignment."""
     texts = _indexes(notebook)[2]
-    familiar = {texts[text] for cell in handed if (text := squeeze(cell.text)) in texts}
+    familiar = familiar_cells(notebook, handed)
     foreign = sum(cell.locked and squeeze(cell.text) not in texts for cell in handed)
     if foreign > max(2, 2 * len(familiar)):  # ids such as "q1" recur between assignments
         return 0
@@ -47,6 +47,12 @@ def belongs_to(notebook: Notebook, handed: list[SubmittedCell], matches: Matches
         len(sure.intersection(answers)) / max(1, len(answers)),
         len(sure | familiar) / max(2, len(own)),
     )
+
+
+def familiar_cells(notebook: Notebook, handed: list[SubmittedCell]) -> set[Cell]:
+    """The source's cells that were handed in word for word."""
+    texts = _indexes(notebook)[2]
+    return {texts[text] for cell in handed if (text := squeeze(cell.text)) in texts}
 
 
 def is_blank(cell: SubmittedCell, source: Cell) -> bool:

@@ -49,6 +49,17 @@ def imports_in(code: str) -> str:
     return "\n".join(map(ast.unparse, found))
 
 
+def modules_in(code: str) -> set[str]:
+    """What the code imports, also inside its functions."""
+    modules = set()
+    for node in (node for statement in statements(code) for node in ast.walk(statement)):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            modules.add(node.module)
+    return modules
+
+
 def _python(code: str) -> str:
     if len(code) > MAX_LENGTH:
         return ""

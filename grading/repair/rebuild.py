@@ -4,7 +4,6 @@ import ast
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
-from itertools import dropwhile
 
 from grading.assignments.model import Cell, Notebook, Role
 from grading.repair.matching import Matches, answer_names, defines_answer, is_blank, squeeze
@@ -14,7 +13,7 @@ from grading.repair.rebuilt import Rebuilt, RebuiltCell
 
 
 def rebuild(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -> Rebuilt:
-    rebuilt = Rebuilt(notebook)
+    rebuilt = Rebuilt(notebook, handed=handed, matches=matches)
     copies, before, after = _sort_out(notebook, handed, matches)
     _add(rebuilt, after[None], "")
     current = ""  # the answer that a cell added here would be part of
@@ -37,30 +36,8 @@ def rebuild(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -
         _add(rebuilt, after[source], following[0].name if leads_in else current)
     marked = {cell.name for cell in notebook.cells if cell.role in (Role.WRITTEN, Role.TASK)}
     rebuilt.cells = [replace(c, marked=True) if c.answers in marked else c for c in rebuilt.cells]
-    _offer_stray_writing(rebuilt)
     rebuilt.notes += _notes_on_structure(notebook, handed, matches, copies, after)
     return rebuilt
-
-
-def _offer_stray_writing(rebuilt: Rebuilt) -> None:
-    """Where an answer box is blank, text added anywhere but at the top may be the answer."""
-    below_the_top = dropwhile(lambda cell: not cell.answers, rebuilt.cells)
-    added = (cell for cell in below_the_top if cell.source is None and not cell.marked)
-    strays = [cell for cell in added if cell.content.cell_type != "code"]
-    for source in rebuilt.blank_writing() if strays else ():
-        below = 1 + [cell.source for cell in rebuilt.cells].index(source)
-        rebuilt.cells[below:below] = [
-            RebuiltCell(
-                f"{cell.name}-for-{rebuilt.notebook.cells.index(source)}",
-                cell.content,
-                answers=source.name,
-                marked=True,
-            )
-            for cell in strays
-        ]
-        rebuilt.notes.append(
-            f"{source.name} is blank, so the marker sees the text added elsewhere."
-        )
 
 
 Groups = defaultdict[Cell | None, list[SubmittedCell]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from grading.assignments.model import Cell, Notebook, Role
 from grading.common.digests import digest_of
-from grading.repair.matching import is_blank
+from grading.repair.matching import Matches, is_blank
 from grading.repair.reading import SubmittedCell
 
 MENTIONS_A_FILE = re.compile(r"attach|photo|scan|picture|image|file|pdf|docx|jpe?g|png", re.I)
@@ -24,6 +24,10 @@ class RebuiltCell:
     marked: bool = False  # whether a person marks that answer
 
     @property
+    def is_blank(self) -> bool:
+        return self.source is not None and is_blank(self.content, self.source)
+
+    @property
     def keeps_outputs(self) -> bool:
         """Drawing a student's figures again is slow, and only a marker needs it."""
         return bool(self.content.outputs) and not self.marked
@@ -34,6 +38,8 @@ class Rebuilt:
     notebook: Notebook
     cells: list[RebuiltCell] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    handed: list[SubmittedCell] = field(default_factory=list)  # the cells as they came
+    matches: Matches = field(default_factory=dict)
     documents: str = ""  # digest of the scans and the like that were handed in beside it
 
     def work(self) -> dict[str, str]:

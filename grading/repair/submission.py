@@ -7,13 +7,20 @@ from pathlib import Path, PurePosixPath
 from grading.assignments.model import Assignment, Notebook
 from grading.common.digests import digest_files
 from grading.common.paths import NOT_COLLECTED
+from grading.common.wording import some
 from grading.repair.attachments import attach_linked
-from grading.repair.matching import belongs_to, match
+from grading.repair.matching import belongs_to, familiar_cells, match
 from grading.repair.reading import SubmittedCell, Unreadable, read_cells
 from grading.repair.rebuild import rebuild
 from grading.repair.rebuilt import Rebuilt
+from grading.repair.strays import offer, stray_writing, text_files, unanswered
 
-DOCUMENT = re.compile(r"\.(pdf|docx?|odt|tex|html?|zip|jpe?g|png|heic)$", re.IGNORECASE)
+DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|tex|html?|zip|rtf|pages|jpe?g|png|gif|webp|hei[cf])$")
+# Code, data, and text that is shown to the marker. Any other file could hold a written answer.
+IS_READ = re.compile(
+    r"(?i)\.(txt|text|md|markdown|rst|pyc?|[ct]sv|json|ya?ml|toml|np[yz]|pkl|db|sqlite3?|dat|log)$"
+)
+RENAMED = re.compile(r"(-\d+|-[\da-f-]{36}| ?\(\d+\))(?=\.\w+$)")
 MAY_BE_A_NOTEBOOK = re.compile(r"\.ipynb|\.(json|txt)$|^[^.]*$", re.IGNORECASE)
 
 
@@ -33,26 +40,34 @@ def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submissio
     notebooks, damaged = _read_notebooks(own)
     submission = Submission({k: own[k] for k in own if k not in notebooks and k not in damaged})
     versions: dict[Notebook, dict[str, Rebuilt]] = {each: {} for each in assignment.notebooks}
-    foreign, attached = [], set[str]()
+    foreign, attached = {}, set[str]()
     for key, cells in notebooks.items():
         cells = [attach_linked(cell, submission.files, attached) for cell in cells]
-        if rebuilt := recognise(assignment, cells):
+        if rebuilt := recognise(assignment, cells, key):
             versions[rebuilt.notebook][key] = rebuilt
         else:
-            foreign.append(f"{key} holds something other than {assignment.name}.")
+            foreign[key] = f"{key} holds something other than {assignment.name}."
     if not any(versions.values()):
         listed = ", ".join(list(files)[:5]) or "the folder is empty"
-        causes = [*damaged.values(), *foreign] or [f"No notebook was handed in ({listed})."]
+        causes = [*damaged.values(), *foreign.values()] or [
+            f"No notebook was handed in ({listed})."
+        ]
         raise Unreadable(" ".join([*causes, "The finished .ipynb file must be handed in again."]))
 
     submission.doubts += damaged.values()
-    (submission.notes if all(versions.values()) else submission.doubts).extend(foreign)
+    told = submission.notes if all(versions.values()) else submission.doubts
+    told += foreign.values()
     unread = [key for key in submission.files if DOCUMENT.search(key) and key not in attached]
     for notebook in assignment.notebooks:
         submission.notebooks.append(_choose(notebook, versions[notebook], submission))
         submission.notes += submission.notebooks[-1].notes
     if unread:
         _allow_for_documents(submission, {key: own[key] for key in unread})
+    unknown = [key for key in own if key not in notebooks and not IS_READ.search(key)]
+    if elsewhere := [key for key in (*unknown, *foreign) if key not in attached | damaged.keys()]:
+        _hold_blank_writing(submission, elsewhere)
+    _offer_stray_writing(submission, [v for each in versions.values() for v in each.values()])
+    submission.files = _with_first_names(submission.files)
     return submission
 
 
@@ -62,8 +77,30 @@ def _allow_for_documents(submission: Submission, documents: dict[str, Path]) -> 
     contents = sorted(digest_files({"": path}) for path in documents.values())  # an LMS renames
     for rebuilt in submission.notebooks:
         rebuilt.documents = " ".join(contents)
+
+
+def _hold_blank_writing(submission: Submission, files: list[str]) -> None:
     if any(rebuilt.blank_writing() for rebuilt in submission.notebooks):
-        submission.doubts.append(f"A written answer is blank, and may be in {listed}.")
+        submission.doubts.append(f"A written answer is blank, and may be in {some(files, 5)}.")
+
+
+def _offer_stray_writing(submission: Submission, versions: list[Rebuilt]) -> None:
+    if boxes := [(rebuilt, box) for rebuilt in submission.notebooks for box in unanswered(rebuilt)]:
+        strays = [cell for v in versions for cell in stray_writing(v.notebook, v.handed, v.matches)]
+        strays += text_files(submission.files)
+        if names := [box.name for rebuilt, box in boxes if offer(rebuilt, box, strays)]:
+            note = f"The marker sees the text added elsewhere, as the answer to {some(names)}."
+            submission.notes.append(note)
+
+
+def _with_first_names(files: dict[str, Path]) -> dict[str, Path]:
+    """An LMS or a browser renames a second `helpers.py`, but the code still uses that name."""
+    found = dict(files)
+    for key in sorted(files, key=lambda key: (len(key), key)):
+        first = RENAMED.sub("", key)
+        if first not in files or first.endswith(".py"):
+            found[first] = files[key]
+    return found
 
 
 def _read_notebooks(
@@ -81,11 +118,16 @@ def _read_notebooks(
     return notebooks, damaged
 
 
-def recognise(assignment: Assignment, cells: list[SubmittedCell]) -> Rebuilt | None:
+def recognise(assignment: Assignment, cells: list[SubmittedCell], name: str = "") -> Rebuilt | None:
+    """Notebooks made from one template share ids, so their text decides, and then the name."""
     matches = {notebook: match(notebook, cells) for notebook in assignment.notebooks}
-    likeness = {notebook: belongs_to(notebook, cells, matches[notebook]) for notebook in matches}
-    best = max(likeness, key=likeness.__getitem__)
-    return rebuild(best, cells, matches[best]) if likeness[best] >= 0.5 else None
+    ranks = {
+        notebook: (len(familiar_cells(notebook, cells)), notebook.name == Path(name).stem, likeness)
+        for notebook in matches
+        if (likeness := belongs_to(notebook, cells, matches[notebook])) >= 0.5
+    }
+    best = max(ranks, key=ranks.__getitem__, default=None)
+    return rebuild(best, cells, matches[best]) if best else None
 
 
 def _choose(notebook: Notebook, versions: dict[str, Rebuilt], submission: Submission) -> Rebuilt:

@@ -1,50 +1,89 @@
-"""The author's solution as a control: no student loses marks to the judge's separate process."""
+"""Run the author's solution as a control, to learn what the judge can do with each test."""
 
-import threading
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from grading.common.verdict import Cause, undecided
-from grading.sandbox.job import TESTS, Job, Kind, Outcome, Step
+from grading.common.verdict import Cause, Verdict
+from grading.sandbox.attempts import Request, Run
+from grading.sandbox.job import TESTS, Kind, Obstacle, Step
+from grading.sandbox.script import Lost, written_for_the_judge
 
-UNFAIR = "The author's solution fails this test too, though only under the judge."
 
-
+@dataclass
 class Control:
-    """The solution runs once, and only after some answer has failed a test."""
-
-    def __init__(self, run: Callable[[Job], Outcome]) -> None:
-        self._run = run
-        self._lock = threading.Lock()
-        self._unfair: dict[tuple[Step, ...], set[str]] = {}
-
-    def run(self, job: Job) -> Outcome:
-        outcome = self._run(job)
-        if job.solved and (failed := _failed(job.steps, outcome)):
-            with self._lock:
-                if job.solved not in self._unfair:
-                    self._unfair[job.solved] = self._find_unfair(Job(job.solved, job.files))
-            for name in failed & self._unfair[job.solved]:
-                outcome.verdicts[name] = undecided(f"{UNFAIR}\n{outcome.verdicts[name].detail}")
-        return outcome
-
-    def _find_unfair(self, solution: Job) -> set[str]:
-        """A test that the solution fails in one process too is merely strict, or wrong."""
-        if not (failed := _failed(solution.steps, self._run(solution))):
-            return failed
-        steps = tuple(
-            replace(step, kind=Kind.OPEN_TEST) if step.kind is Kind.TEST else step
-            for step in solution.steps
-        )
-        together = self._run(replace(solution, steps=steps))
-        was_hindered = bool(together.notes)  # by the seal or a limit
-        return failed if was_hindered else failed - _failed(steps, together)
+    judged: set[str]  # the tests that the judge decides; the rest run in the student's process
+    confirmed: set[str]  # those of the rest whose passes it checks
+    stopped: dict[str, Obstacle] = field(default_factory=dict)  # tests that nobody can pass here
+    skipped: dict[str, Lost] = field(default_factory=dict)  # tests that the judge cannot finish
+    unsolved: set[str] = field(default_factory=set)
+    solution: Run = field(default_factory=Run)
 
 
-def _failed(steps: tuple[Step, ...], outcome: Outcome) -> set[str]:
-    verdicts = ((step, outcome.verdicts[step.name]) for step in steps if step.kind in TESTS)
-    return {
-        step.name
-        for step, verdict in verdicts
-        if verdict.points not in (None, step.points) and verdict.cause != Cause.BLANK
-    }
+def without_solution(request: Request) -> Control:
+    steps = request.job.steps
+    runnable = {s.name for s in steps if s.kind is Kind.TEST and request.readings[s].test}
+    judged = written_for_the_judge(steps) & runnable
+    return Control(judged, runnable - judged)
+
+
+def run_control(request: Request, run: Callable[[Request], Run]) -> Control:
+    job = replace(request.job, steps=request.job.solved, own_files={})
+    request = replace(request, job=job, is_solution=True)
+    control, tests = without_solution(request), [s for s in job.steps if s.kind in TESTS]
+    if not job.files and len(control.judged) == len(tests):
+        control.solution = run(request)
+        if all(passes(control.solution.verdicts[test.name]) for test in tests):
+            return control
+    kernel = control.solution = run(as_kernel(request))
+    judge = run(with_outputs(replace(request, lost=kernel.lost), kernel.written))
+    for test in tests:
+        name, there, here = test.name, kernel.verdicts[test.name], judge.verdicts[test.name]
+        if passes(there) and not confirms(here, there):
+            control.judged.discard(name)
+        if not (passes(there) and confirms(here, there)):
+            control.confirmed.discard(name)
+        if name in judge.lost and name not in control.judged:
+            control.skipped[name] = judge.lost[name]
+        if obstacle := _stops(kernel, job.steps, test):
+            control.stopped[name] = obstacle
+        elif there.cause is Cause.WRONG:
+            control.unsolved.add(name)
+    return control
+
+
+def passes(verdict: Verdict) -> bool:
+    return verdict.cause is None
+
+
+def confirms(judge: Verdict, kernel: Verdict) -> bool:
+    return passes(judge) and (judge.points or 0) >= (kernel.points or 0)
+
+
+def as_kernel(request: Request) -> Request:
+    """The notebook as nbgrader runs it, with every test in the student's process."""
+    steps = tuple(step for step in request.job.steps if step.kind is not Kind.BORROWED)
+    return replace(request, job=replace(request.job, steps=steps), as_kernel=True)
+
+
+def with_outputs(request: Request, written: set[str]) -> Request:
+    """A given file that the solution writes is an answer: the judge gets no copy of its own."""
+    job = request.job
+    files = {name: path for name, path in job.files.items() if name not in written}
+    own_files = job.own_files | {name: job.files[name] for name in written}
+    return replace(request, job=replace(job, files=files, own_files=own_files))
+
+
+def _stops(solution: Run, steps: tuple[Step, ...], test: Step) -> Obstacle | None:
+    """What keeps the solution from a fair run of this test. Without that, the test is strict."""
+    if (test.name, "command") in solution.events:  # it would pass or fail unchecked
+        return Obstacle(test.name, Cause.SOLUTION, "a `!` line")
+    if solution.verdicts[test.name].cause in (None, Cause.BLANK):
+        return None
+    for step in steps[steps.index(test) :: -1]:
+        for obstacle in sorted(solution.obstacles):
+            if obstacle.step == step.name:
+                is_package = obstacle.cause is Cause.PACKAGE
+                return obstacle if is_package else obstacle._replace(cause=Cause.SOLUTION)
+        if step.name in solution.lost:
+            return Obstacle(step.name, Cause.SOLUTION, "higher limits")
+    return None

@@ -3,16 +3,18 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from grading.common.verdict import Verdict
+from grading.common.verdict import Cause, Verdict
+from grading.sandbox.outputs import Output
 
 
 class Kind(StrEnum):
     GIVEN = "given"  # the author's code, run in the student's process
     STUDENT = "student"  # an answer or an added cell
-    TEST = "test"  # run by the judge
-    OPEN_TEST = "open test"  # run in the student's process, at the author's own risk
+    BORROWED = "borrowed"  # a test's visible part, for a student whose code uses its names
+    TEST = "test"
+    OPEN_TEST = "open test"  # the judge neither decides nor confirms it
 
 
 TESTS = (Kind.TEST, Kind.OPEN_TEST)
@@ -42,11 +44,23 @@ class Job:
     solved: tuple[Step, ...] = ()  # the same notebook with the author's answers
 
 
+class Obstacle(NamedTuple):
+    """Something that stopped code here, and might not on the student's own computer."""
+
+    step: str
+    cause: Cause
+    subject: str  # for the instructor alone, since the student's process chose it
+
+
 @dataclass
 class Outcome:
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # one for every test step
-    outputs: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # nbformat, by step
+    outputs: dict[str, list[Output]] = field(default_factory=dict)  # by step
     notes: list[tuple[str, str]] = field(default_factory=list)  # (step, what happened to it)
+    obstacles: set[Obstacle] = field(default_factory=set)
+    packages: set[str] = field(default_factory=set)  # imported, but not installed
+    unconfirmed: set[str] = field(default_factory=set)  # tests that the judge has no say in
+    unsolved: set[str] = field(default_factory=set)  # tests that the solution fails, unhindered
 
 
 class Loss(StrEnum):
@@ -57,3 +71,4 @@ class Loss(StrEnum):
     MEMORY = "ran out of memory"
     THREADS = "started too many threads"
     DISK = "wrote too much to disk"
+    KILLED = "was stopped from outside"

@@ -1,7 +1,9 @@
 """The folder of one attempt at one notebook."""
 
+import errno
 import os
 import shutil
+import tempfile
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 from grading.sandbox.job import Job
 
 BLOCK = 4096  # what even an empty file or folder is charged
+UNTOUCHED = 10**9  # a time long past, but one that a zip can store
 
 
 class Scratch:
@@ -18,17 +21,19 @@ class Scratch:
         self.originals = os.path.join(folder, "originals")  # the judge's copy of the given files
         self.script = os.path.join(folder, "script")  # the steps, for the judge
         self.journal = os.path.join(folder, "journal")  # the judge's reports
+        self.progress = os.path.join(folder, "progress")  # which statement of a cell is running
 
     def create(self, job: Job, script: bytes, user: int) -> None:
         os.mkdir(self.folder, 0o711)
         os.chmod(self.folder, 0o711)  # whatever the umask
         os.mkdir(self.work, 0o700)
-        for name, content in ((self.script, script), (self.journal, b"")):
+        for name, content in ((self.script, script), (self.journal, b""), (self.progress, b"")):
             with open(name, "wb", 0, opener=partial(os.open, mode=0o600)) as file:
                 file.write(content)
         for name, path in job.files.items():
             _copy(path, self.originals, name)
             _copy(path, self.work, name)
+            os.utime(Path(self.work, name), (UNTOUCHED, UNTOUCHED))  # so that any writing shows
         for name, path in job.own_files.items():
             with suppress(FileExistsError, NotADirectoryError):  # a given file has its place
                 _copy(path, self.work, name)
@@ -50,6 +55,20 @@ class Scratch:
             except OSError:
                 return True
         return size < 0
+
+    def changed(self, files: dict[str, Path]) -> set[str]:
+        """Which of the given files the code has written to or removed."""
+        paths = {name: Path(self.work, name) for name in files}
+        times = {name: path.stat().st_mtime for name, path in paths.items() if path.exists()}
+        return {name for name in files if times.get(name) != UNTOUCHED}
+
+    def statement(self) -> int:
+        with open(self.progress, "rb") as file:
+            return int.from_bytes(file.read(2))
+
+    def check_space(self) -> None:
+        if shutil.disk_usage(self.folder).free < 2**20:
+            raise OSError(errno.ENOSPC, "The temporary folder is full", tempfile.gettempdir())
 
     def _give_to(self, user: int) -> None:
         for top in (self.work, self.originals):

@@ -15,8 +15,9 @@ TEST_FILE = "<test>"
 LAST_VALUE = "__last_value__"
 DISPENSABLE_MAGIC = re.compile(r"^([ \t]*)(?:%time +|%%time\b.*|%matplotlib\b.*)", re.MULTILINE)
 OTHER_MAGIC = re.compile(r"^([ \t]*)[%!][%\w].*", re.MULTILINE)
-PATCH = re.compile(r"(?:.*mock\.)?patch(\.\w+)?")
-ABOUT_WARNINGS = re.compile("[wW]arns|catch_warnings|simplefilter|filterwarnings|errstate|seterr")
+IMPORTS_COURSE = re.compile(r"^\s*(from|import) course\b", re.MULTILINE)
+CALLS_CHECKS = re.compile(r"\b(check|expect|require|Mistake)\(")
+MOCKS = re.compile(r"\b(mock|\w*Mock|MonkeyPatch)\b|\bpatch(\.(object|dict|multiple))?\(")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 SCOPES = (*FUNCTIONS, ast.ClassDef, ast.Lambda, ast.comprehension)
 
@@ -26,38 +27,50 @@ class Reading(NamedTuple):
 
     theirs: frozenset[str] = frozenset()  # names that from now on are the student's process's
     copied: tuple[bytes, ...] = ()  # statements that the judge runs too, to have its own copy
-    consulted: frozenset[str] = frozenset()  # names that its functions may read as globals
-    multiplies: bool = False  # whether it defines `*` or `@`, or imports SymPy
-    test: bytes = b""
+    inputs: frozenset[str] = frozenset()  # names that the solution reads
     earned: frozenset[str] = frozenset()  # what only the solution imports
-    fetched: frozenset[str] = frozenset()  # names that the test deletes, or seeks in `globals()`
-    mocked: frozenset[str] = frozenset()  # such as "random.randint"
-    assigned: frozenset[str] = frozenset()  # the same, for what the test sets or deletes
-    hears_warnings: bool = False
-    obstacle: str = ""  # why the test cannot run apart from the student's process
+    multiplies: bool = False  # whether it defines `*` or `@`, or imports SymPy
+    test: bytes = b""  # empty for a test that the judge cannot run
+
+
+class Lost(NamedTuple):
+    why: Loss
+    statement: int = 0  # those before it still run, as after an interrupt
 
 
 class Script(NamedTuple):
     """All that the judge is told."""
 
     steps: list[tuple[Step, Reading]]
-    lost: dict[str, Loss]  # the steps to leave out
+    lost: dict[str, Lost]
     disk: int  # bytes that the working folder may hold
+    as_kernel: bool  # whether the tests run in the student's process
+    is_solution: bool
 
 
 def read(step: Step) -> Reading:
-    if step.kind is Kind.TEST:
+    """Call this from one thread only: Python 3.11's parser is not thread-safe."""
+    if step.kind in (Kind.TEST, Kind.OPEN_TEST):
         return _read_test(step.code)
-    if step.kind is Kind.GIVEN:
-        return _read_given(step.code)
-    return _read_answer(step.stub, step.solution)
+    if step.kind is Kind.STUDENT:
+        return _read_answer(step.stub, step.solution)
+    return _read_given(step.code)
+
+
+def written_for_the_judge(steps: tuple[Step, ...]) -> set[str]:
+    """The tests that use `course.checks`."""
+    authors = (step.solution if step.kind is Kind.STUDENT else step.code for step in steps)
+    if not any(map(IMPORTS_COURSE.search, authors)):
+        return set()
+    tests = (step for step in steps if step.kind is Kind.TEST)
+    return {t.name for t in tests if CALLS_CHECKS.search(t.code) and not MOCKS.search(t.code)}
 
 
 @lru_cache(maxsize=1024)
 def _read_given(code: str) -> Reading:
     statements = _statements(code)
-    theirs = {name for node in statements if not _can_copy(node) for name in _bound(node)}
-    copied = [node for node in statements if _can_copy(node) and theirs.isdisjoint(_bound(node))]
+    theirs = {name for node in statements if not _can_copy(node) for name in bound(node)}
+    copied = [node for node in statements if _can_copy(node) and theirs.isdisjoint(bound(node))]
     return _reading(statements, theirs, copied)
 
 
@@ -66,62 +79,35 @@ def _read_answer(stub: str, solution: str) -> Reading:
     released = _statements(stub)
     statements = released + _statements(solution)
     imports = [node for node in statements if _is_import(node)]
-    theirs = {name for node in statements if not _is_import(node) for name in _bound(node)}
-    copied = [node for node in imports if theirs.isdisjoint(_bound(node))]
-    earned = {name for node in copied for name in _bound(node)}
-    earned -= {name for node in released for name in _bound(node)}
-    return _reading(statements, theirs, copied)._replace(earned=frozenset(earned))
+    theirs = {name for node in statements if not _is_import(node) for name in bound(node)}
+    copied = [node for node in imports if theirs.isdisjoint(bound(node))]
+    earned = {name for node in copied for name in bound(node)}
+    earned -= {name for node in released for name in bound(node)}
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    inputs = {node.id for node in nodes if isinstance(node, ast.Name)}
+    inputs -= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    reading = _reading(statements, theirs, copied)
+    return reading._replace(inputs=frozenset(inputs), earned=frozenset(earned))
 
 
 @lru_cache(maxsize=1024)
 def _read_test(code: str) -> Reading:
+    if MOCKS.search(code):  # a mock would not reach the answer, and could break the judge
+        return Reading()
     try:
         body = _parse(code, DISPENSABLE_MAGIC, r"\1")
         if body and isinstance(last := body[-1], ast.Expr) and not code.rstrip().endswith(";"):
             keep = ast.Assign([ast.Name(LAST_VALUE, ast.Store())], last.value)
             body[-1] = ast.fix_missing_locations(ast.copy_location(keep, last))
-        test = _compile(body, TEST_FILE)
-    except SyntaxError as error:
-        return Reading(obstacle=f"Line {error.lineno} of the test is not plain Python.")
-    nodes = [node for statement in body for node in ast.walk(statement)]
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    names.sort(key=lambda name: (name.lineno, name.col_offset), reverse=True)
-    first_use = {name.id: name.ctx for name in names}
-    deleted = {name.id for name in names if isinstance(name.ctx, ast.Del)}
-    theirs = (name for name in deleted if not isinstance(first_use[name], ast.Store))
-    stores = (n for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is not ast.Load)
-    return Reading(
-        test=test,
-        copied=tuple(_compile([node], TEST_FILE) for node in body if _is_import(node)),
-        fetched=frozenset([*theirs, *filter(None, map(_sought, nodes))]),
-        mocked=frozenset(filter(None, map(_mocked, nodes))),
-        assigned=frozenset([*map(ast.unparse, stores), *deleted]),
-        hears_warnings=bool(ABOUT_WARNINGS.search(code)),
-    )
-
-
-def _sought(node: ast.AST) -> str:
-    """The `x` of `"x" in globals()`, `locals()["x"]` or `vars().get("x")`."""
-    match node:
-        case (
-            ast.Compare(ast.Constant(str(name)), _, [ast.Call(ast.Name(scope), [])])
-            | ast.Subscript(ast.Call(ast.Name(scope), []), ast.Constant(str(name)))
-            | ast.Call(ast.Attribute(ast.Call(ast.Name(scope), [])), [ast.Constant(str(name)), *_])
-        ) if scope in ("globals", "locals", "vars", "dir"):
-            return name
-    return ""
+        return Reading(test=_compile(body, TEST_FILE))
+    except SyntaxError:
+        return Reading()
 
 
 def _reading(statements: list[ast.stmt], theirs: set[str], copied: list[ast.stmt]) -> Reading:
-    consulted: set[str] = set()
-    for function in (n for top in statements for n in ast.walk(top) if isinstance(n, FUNCTIONS)):
-        nodes = list(ast.walk(function))
-        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-        local.update(name for node in function.body for name in _bound(node))
-        consulted |= {node.id for node in nodes if isinstance(node, ast.Name)} - local
     code = tuple(_compile([node], "<given>") for node in copied)
     multiplies = any(re.search("mul__|sympy", ast.unparse(node)) for node in statements)
-    return Reading(frozenset(theirs), code, frozenset(consulted), multiplies)
+    return Reading(frozenset(theirs), code, multiplies=multiplies)
 
 
 def _parse(code: str, magic: re.Pattern[str], instead: str) -> list[ast.stmt]:
@@ -157,7 +143,8 @@ def _can_copy(node: ast.stmt) -> bool:
     return _is_import(node)
 
 
-def _bound(node: ast.AST) -> Iterator[str]:
+def bound(node: ast.AST) -> Iterator[str]:
+    """The global names that a statement binds."""
     if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
         yield node.id
     elif isinstance(node, ast.alias):
@@ -168,16 +155,4 @@ def _bound(node: ast.AST) -> Iterator[str]:
             yield from inner.names if isinstance(inner, ast.Global) else []
     else:
         for child in ast.iter_child_nodes(node):
-            yield from _bound(child)
-
-
-def _mocked(node: ast.AST) -> str:
-    """The dotted name that a call of `patch` replaces."""
-    if not isinstance(node, ast.Call) or not (patch := PATCH.fullmatch(ast.unparse(node.func))):
-        return ""
-    match patch[1], node.args:
-        case None, [ast.Constant(str(path)), *_]:
-            return path
-        case ".object", [owner, ast.Constant(str(name)), *_]:
-            return f"{ast.unparse(owner)}.{name}"
-    return f"{ast.unparse(node.args[0])}.*" if node.args else ""
+            yield from bound(child)

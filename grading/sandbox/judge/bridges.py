@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from grading.sandbox.imports import import_from
 from grading.sandbox.judge.student import Student
 from grading.sandbox.scratch import Scratch
 from grading.sandbox.seeding import reseed
@@ -23,7 +24,7 @@ def share_state(student: Student, scratch: Scratch) -> None:
     vars(np.random)["seed"] = partial(_seed_both, student, "numpy")
     vars(inspect)["getsourcelines"] = partial(_source, student, inspect.getsourcelines)
     if os.path.isdir(scratch.originals):
-        sys.path.insert(0, scratch.originals)
+        import_from(scratch.originals)
         vars(builtins)["open"] = vars(io)["open"] = partial(_open_original, scratch, open)
 
 

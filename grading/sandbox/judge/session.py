@@ -4,167 +4,155 @@ import json
 import os
 import traceback
 import zlib
-from dataclasses import replace
-from typing import Any, NoReturn
+from dataclasses import astuple, replace
+from typing import NamedTuple, NoReturn
 
 from grading.common.limits import Limits
-from grading.common.verdict import Cause, Verdict, undecided
-from grading.sandbox.job import Kind, Loss, Step
+from grading.common.verdict import FAILED, Cause, Verdict
+from grading.sandbox.job import TESTS, Kind, Loss, Step
 from grading.sandbox.judge import verdicts
 from grading.sandbox.judge.bridges import share_state
 from grading.sandbox.judge.namespace import Namespace
 from grading.sandbox.judge.student import Evidence, Student
-from grading.sandbox.outputs import Outputs, storable
+from grading.sandbox.outputs import Output, Outputs, storable
 from grading.sandbox.scratch import Scratch
-from grading.sandbox.script import LAST_VALUE, Reading, Script
+from grading.sandbox.script import Lost, Reading, Script
 from grading.sandbox.seeding import seed_everything
 from grading.sandbox.wire.channel import Broken, Channel
 
 TEXT_SIZE = 4000  # bytes of a verdict's message or detail
-NOTES = {
-    "command": "A `!` or `%pip` line was skipped: no program runs or is installed during grading.",
-    "process": "The code tried to start another process, which is not possible during grading.",
-    "input": "`input()` was called, but nobody can type an answer during grading.",
-    "cut": "The output was too long, and was cut short.",
-}
+MOST_EVENTS = 20  # for each step
+
+
+class Reply(NamedTuple):
+    """What the student's process says of a cell. None of it is trusted."""
+
+    outputs: list[Output]
+    cut: bool
+    error: str  # the name of a built-in type
+    number: object  # the cell's last value
 
 
 class Session:
     def __init__(self, channel: Channel, scratch: Scratch, journal: int, limits: Limits) -> None:
         self.scratch, self.journal, self.limits = scratch, journal, limits
         self.student = Student(channel, self._lose)
-        self.student.on_many_calls = lambda: self._report("many calls")
+        self.student.on_many_calls = lambda: self._report("events", [("many calls", "")])
         self.output_left = limits.output_bytes
         self.exposed = False  # whether the student's process has met a test
-        self.trouble: Verdict | None = (
-            None  # what went wrong in the answer cells since the last test
-        )
+        self.trouble: Verdict | None = None  # from the answer cells since the last test
         self.last_was_test = False
-        self.pool_refused = False  # in the answer cells since the last test
 
     def run(self, script: Script) -> None:
+        self.script = script
         try:
             self.student.channel.receive()
         except Broken:
             return  # it failed before any student's code ran, and has said why
         try:
-            share_state(self.student, self.scratch)
-            self.namespace = Namespace(self.student)
-            seed_everything(zlib.crc32(b"".join(_test_code(script))))
+            if not script.as_kernel:
+                share_state(self.student, self.scratch)
+                self.namespace = Namespace(self.student)
+                seed_everything(_seed(script))
             for step, reading in script.steps:
-                self._report("begin", step.name)
                 self._take(step, reading, script.lost.get(step.name))
-                if step.name not in script.lost and self.scratch.exceeds(script.disk):
-                    self._lose(Loss.DISK)
+            if script.is_solution:
+                self._report("modules", self.student.ask("modules"))
             self._report("end")
         except MemoryError:
             self._lose(Loss.MEMORY)
         except BaseException:
             self._report("failure", traceback.format_exc())
 
-    def _take(self, step: Step, reading: Reading, loss: Loss | None) -> None:
-        self.student.evidence = Evidence()
-        if step.kind in (Kind.GIVEN, Kind.STUDENT):
-            if step.stub and self.last_was_test:
-                self.trouble, self.pool_refused, self.last_was_test = None, False, False
-            error = "" if loss else self._run_cell(step)
-            self.trouble = (_trouble(step, loss, error) if step.stub else None) or self.trouble
-            self.pool_refused |= "pool" in self.student.evidence.notes
+    def _take(self, step: Step, reading: Reading, lost: Lost | None) -> None:
+        self._report("begin", step.name)
+        self.student.evidence = evidence = Evidence()
+        if step.kind in TESTS:
+            self._take_test(step, reading, lost)
+        else:
+            self._take_cell(step, reading, lost)
+        if evidence.events:
+            self._report("events", sorted(evidence.events)[:MOST_EVENTS])
+        if (not lost or lost.statement) and self.scratch.exceeds(self.script.disk):
+            self._lose(Loss.DISK)
+
+    def _take_cell(self, step: Step, reading: Reading, lost: Lost | None) -> None:
+        if step.stub and self.last_was_test:
+            self.trouble, self.last_was_test = None, False
+        error = "" if lost and not lost.statement else self._run_cell(step, lost)
+        if step.stub:
+            self.trouble = verdicts.trouble(step, lost and lost.why, error) or self.trouble
+        if not self.script.as_kernel:
             self.namespace.follow(reading)
-            return
+
+    def _take_test(self, step: Step, reading: Reading, lost: Lost | None) -> None:
         self.exposed = self.last_was_test = True
-        if loss:
-            verdict = Verdict(0, f"Your code {loss} when the test ran it.", f"The test {loss}.")
+        if lost:
+            verdict = verdicts.lost(lost.why)
+        elif self.script.as_kernel:
+            reply = self._execute(step, 0, None)
+            verdict = verdicts.in_kernel(step, reply.error, reply.number, reply.outputs)
         else:
             verdict = self._judge(step, reading)
-        texts = (storable(text, TEXT_SIZE) for text in (verdict.message, verdict.detail))
-        self._report("verdict", verdict.points, *texts, verdict.cause)
+        if step.by_hand and ("solver", "") in self.student.evidence.events:
+            self._report("note", verdicts.BY_HAND)
+            verdict = Verdict(0, verdicts.BY_HAND, verdict.detail, Cause.BY_HAND)
+        message, detail = (storable(text, TEXT_SIZE) for text in (verdict.message, verdict.detail))
+        self._report("verdict", *astuple(replace(verdict, message=message, detail=detail)))
+        if self.trouble:
+            self._report("trouble", *astuple(self.trouble))
 
-    def _run_cell(self, step: Step) -> str:
+    def _judge(self, step: Step, reading: Reading) -> Verdict:
+        if not reading.test:
+            return verdicts.doubtful(FAILED, "The judge cannot run this test.")
+        evidence = self.student.evidence
+        try:
+            return verdicts.passed(step, self.namespace.run(reading), evidence)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            return verdicts.failed(step, error, evidence, self.trouble)
+
+    def _run_cell(self, step: Step, lost: Lost | None) -> str:
         """Run a cell in the student's process, and return the built-in type of its error."""
-        is_shown = step.shown and not self.exposed
+        is_shown = step.shown and not self.exposed and not self.script.as_kernel
         allowance = min(self.output_left, self.limits.output_bytes // 4) if is_shown else 0
-        sent, cut, notes, error, _ = self._execute(step.code, allowance)
+        sent, cut, error, _ = self._execute(step, allowance, lost and lost.statement)
         outputs = Outputs(allowance)
         if is_shown:
             for output in sent:
                 outputs.add(output)
-            notes += ["cut"] if cut or outputs.cut else []
+            if cut or outputs.cut:
+                self._report("note", "The output was too long, and was cut short.")
         elif error and (step.stub or not self.exposed):
             outputs.error(error, "", error)
         self.output_left -= allowance - outputs.left
         self._report("outputs", outputs.finished())
         is_blank = bool(step.stub) and error == "NotImplementedError"
-        if not self.exposed:
-            self._note(notes)
-        elif notes or (step.shown and (cut or (error and not is_blank))):
+        if self.exposed and step.shown and (cut or (error and not is_blank)):
             self._report("withheld")
         return error
 
-    def _execute(self, code: str, allowance: int) -> tuple[list, bool, list, str, Any]:
+    def _execute(self, step: Step, allowance: int, stop_at: int | None) -> Reply:
+        owner = "test" if step.kind in TESTS else str(step.kind)
         try:
-            outputs, cut, notes, kinds, number = self.student.ask("run", code, allowance)
-            self.student.evidence.notes.update(notes)
-            notes = [key for key in NOTES if key in notes]
-            return list(outputs), bool(cut), notes, verdicts.built_in(kinds), number
+            outputs, cut, events, kinds, number = self.student.ask(
+                "run", step.code, owner, allowance, stop_at
+            )
+            self.student.evidence.hear(events)
+            return Reply(list(outputs), bool(cut), verdicts.built_in(kinds), number)
         except BaseException:  # a cell's own errors come as data, so it has wrecked its process
             self._lose(Loss.CRASH)
-
-    def _judge(self, step: Step, reading: Reading) -> Verdict:
-        if reading.obstacle:
-            return undecided(reading.obstacle)
-        is_open = step.kind is Kind.OPEN_TEST
-        verdict = self._run_open_test(step) if is_open else self._run_test(step, reading)
-        self._note(self.student.evidence.notes)
-        if step.by_hand and "solver" in self.student.evidence.notes:
-            self._report("note", verdicts.BY_HAND)
-            return Verdict(0, verdicts.BY_HAND, verdict.detail, Cause.BY_HAND)
-        if verdict.points != step.points and (
-            self.pool_refused or "pool" in self.student.evidence.notes
-        ):
-            return undecided(f"The answer uses `multiprocessing`.\n{verdict.detail}")
-        return verdict
-
-    def _run_test(self, step: Step, reading: Reading) -> Verdict:
-        evidence = self.student.evidence
-        try:
-            self.namespace.run(reading)
-            return verdicts.passed(step, self.namespace.names.pop(LAST_VALUE, None), evidence)
-        except MemoryError:
-            raise
-        except BaseException as error:
-            return verdicts.failed(step, error, evidence, self.trouble)
-        finally:
-            self.namespace.settle()
-
-    def _run_open_test(self, step: Step) -> Verdict:
-        outputs, _, _, error, number = self._execute(step.code, 0)
-        if not error:
-            return verdicts.passed(step, number, Evidence())
-        trouble = self.trouble if error == "NameError" else None
-        return replace(trouble or verdicts.explain(error, theirs=False), detail=repr(outputs))
-
-    def _note(self, keys: Any) -> None:
-        for key, note in NOTES.items():
-            if key in keys:
-                self._report("note", note)
 
     def _lose(self, loss: Loss) -> NoReturn:
         self._report("lost", loss)
         os._exit(0)
 
-    def _report(self, *entry: Any) -> None:
+    def _report(self, *entry: object) -> None:
         os.write(self.journal, json.dumps(entry).encode() + b"\n")
 
 
-def _test_code(script: Script) -> list[bytes]:
+def _seed(script: Script) -> int:
     """The judge's seed comes from what no student knows."""
-    return [step.code.encode() for step, _ in script.steps if step.kind is Kind.TEST]
-
-
-def _trouble(step: Step, loss: Loss | None, error: str) -> Verdict | None:
-    if loss:
-        return Verdict(0, f"Your answer cell {loss}, so it was left out.")
-    if error == "NotImplementedError" or step.code.strip() in (step.stub.strip(), ""):
-        return verdicts.UNANSWERED
-    return Verdict(0, f"Your answer cell stopped with {error}.") if error else None
+    tests = (step.code for step, _ in script.steps if step.kind is Kind.TEST)
+    return zlib.crc32("".join(tests).encode())

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grading.sandbox.job import Loss
-from grading.sandbox.judge.borrowed import Borrowed
 from grading.sandbox.wire.channel import Broken, Channel, Uncrossable
 from grading.sandbox.wire.peer import Function, Peer
 from grading.sandbox.wire.proxies import FunctionProxy, Proxy, mirror
@@ -22,11 +21,13 @@ class Evidence:
     last_result: list[Any] = field(default_factory=list)
     raised: BaseException | None = None  # the last exception that came from the student
     uncrossable: str = ""  # what failed to cross, even if the test caught the error
-    unsure: str = ""  # what was compared here without its own say
     calls_back: int = 0
     met_objects: bool = False
     met_always_equal: bool = False
-    notes: set[str] = field(default_factory=set)
+    events: set[tuple[str, str]] = field(default_factory=set)
+
+    def hear(self, events: list[Any]) -> None:
+        self.events.update((str(kind)[:20], str(subject)[:50]) for kind, subject in events)
 
 
 class Student(Peer):
@@ -37,9 +38,7 @@ class Student(Peer):
         self.evidence = Evidence()
         self.multiplies = False  # whether the author's own objects do, so that a factor is an input
         self.on_many_calls: Callable[[], None] = lambda: None
-        self.before_asking: Callable[[], None] = lambda: None
         self._on_loss = on_loss
-        self.borrowed = Borrowed(self.ask_now, self.pack)
         self.operations["call"] = self._only_handed_over(self.operations["call"])
         self.references |= {
             "class": lambda handle, *facts: self.proxy(handle, lambda: mirror(self, *facts)),
@@ -47,16 +46,9 @@ class Student(Peer):
             "named tuple": self._named_tuple,
             "module": self._module,
             "error": _error,
-            "kept": self.borrowed.result,
-            "built": self.borrowed.built,
         }
 
     def ask(self, operation: str, *arguments: Any) -> Any:
-        self.before_asking()
-        self.borrowed.send_changes()
-        return self.ask_now(operation, *arguments)
-
-    def ask_now(self, operation: str, *arguments: Any) -> Any:
         try:
             return super().ask(operation, *arguments)
         except Broken:
@@ -69,15 +61,14 @@ class Student(Peer):
         evidence = self.evidence
         evidence.last_call, evidence.last_result = (function, arguments, keywords), []
         evidence.last_result = [result := super().call(function, arguments, keywords)]
-        self.borrowed.fetch_changes()
         return result
 
     def answer(self, request: list[Any]) -> None:
         match request:
-            case ["aside", list(printed), *notes]:
+            case ["aside", list(printed), list(events)]:
                 for stream, text in printed:
                     (sys.stdout if stream == "stdout" else sys.stderr).write(text)
-                self.evidence.notes.update(map(str, notes))
+                self.evidence.hear(events)
             case ["lost", Loss.MEMORY]:
                 self._on_loss(Loss.MEMORY)
             case _:

@@ -4,32 +4,24 @@ A student's exception text or class name could quote a hidden input, so neither 
 """
 
 import builtins
-import re
 import reprlib
 import traceback
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Number, Real
-from typing import Any
+from numbers import Real
 
 from course.checks import Mistake
-from grading.common.verdict import Cause, Verdict, undecided
-from grading.sandbox.job import Step
+from grading.common.verdict import FAILED, Cause, Verdict, undecided, wrong
+from grading.sandbox.job import Loss, Step
 from grading.sandbox.judge.student import Evidence
+from grading.sandbox.outputs import Output, Outputs
 from grading.sandbox.script import TEST_FILE
 from grading.sandbox.wire.channel import Uncrossable
-from grading.sandbox.wire.proxies import Proxy
 
 UNANSWERED = Verdict(0, "This task has no answer yet.", cause=Cause.BLANK)
 ALWAYS_EQUAL = "The answer is an object that claims to equal anything."
 BY_HAND = "This task is to be worked by hand, but the answer calls the library's solvers."
-
-# What Python itself says of a missing operator. A proxy has those of its original.
-LACKS_OPERATOR = re.compile(
-    "unsupported operand|bad operand|not supported between|has no len"
-    "|object is not (subscriptable|iterable|callable)|context manager|item assignment"
-)
 
 BRIEF = reprlib.Repr()
 BRIEF.maxstring = BRIEF.maxother = 400
@@ -37,34 +29,57 @@ BRIEF.maxlist = BRIEF.maxtuple = BRIEF.maxdict = BRIEF.maxset = 20
 BRIEF.maxlevel = 4
 
 
-def passed(step: Step, last_value: Any, evidence: Evidence) -> Verdict:
-    """As in nbgrader, a test that ends with a number gives that many points."""
+def passed(step: Step, last_value: object, evidence: Evidence) -> Verdict:
     if evidence.uncrossable:
-        return _not_crossed(evidence.uncrossable, evidence, "")
-    is_number = isinstance(last_value, Real) and not isinstance(last_value, bool)
-    points = float(last_value) if is_number and last_value >= 0 else step.points
-    if points > step.points:
-        return undecided(f"The test gave {points:g} points, but is worth {step.points:g}.")
-    return Verdict(points, "" if points == step.points else "Not every part of the test passed.")
+        return _not_crossed(FAILED, evidence.uncrossable, evidence)
+    return _credit(step, last_value)
 
 
 def failed(
     step: Step, error: BaseException, evidence: Evidence, trouble: Verdict | None
 ) -> Verdict:
     """`trouble` says what went wrong in the answer cells above the test, if anything did."""
-    doubt = _doubt(error, evidence)
-    detail = _detail(step, error, evidence)
-    if doubt or evidence.met_always_equal:
-        return _not_crossed(doubt, evidence, detail)
     if isinstance(error, Mistake):
-        return Verdict(0, str(error), detail)
-    if isinstance(error, NameError) and trouble:
-        return replace(trouble, detail=detail)
-    kinds = (kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
-    return replace(explain(built_in(kinds), theirs=error is evidence.raised), detail=detail)
+        verdict = wrong(str(error))
+    elif isinstance(error, NameError) and trouble:
+        verdict = trouble
+    else:
+        kinds = (kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        verdict = _explain(built_in(kinds), theirs=error is evidence.raised)
+    verdict = replace(verdict, detail=_detail(step, error, evidence))
+    doubt = _doubt(error, evidence)
+    return _not_crossed(verdict, doubt, evidence) if doubt or evidence.met_always_equal else verdict
 
 
-def built_in(names: Iterable[Any]) -> str:
+def in_kernel(step: Step, error: str, last_value: object, sent: list[Output]) -> Verdict:
+    """For a test that ran in the student's process. No student may read this one's message."""
+    if not error:
+        return _credit(step, last_value)
+    outputs = Outputs(0)
+    for output in sent:
+        outputs.add(output)
+    lines = (line for output in outputs.finished() for line in output["traceback"])
+    return replace(_explain(error, theirs=False), detail="\n".join(lines))
+
+
+def lost(loss: Loss) -> Verdict:
+    return wrong(f"Your code {loss} when the test ran it.", f"The test {loss}.")
+
+
+def doubtful(failure: Verdict, why: str) -> Verdict:
+    """A failure that stands only if the test fails in the student's process too."""
+    return replace(failure, detail=f"{why}\n{failure.detail}".strip(), cause=Cause.UNDECIDED)
+
+
+def trouble(step: Step, loss: Loss | None, error: str) -> Verdict | None:
+    if loss:
+        return wrong(f"Your answer cell {loss}, so the rest of it was left out.")
+    if error == "NotImplementedError" or step.code.strip() in (step.stub.strip(), ""):
+        return UNANSWERED
+    return wrong(f"Your answer cell stopped with {error}.") if error else None
+
+
+def built_in(names: Iterable[object]) -> str:
     """The first of these that names a built-in exception."""
     for name in names:
         kind = vars(builtins).get(str(name))
@@ -73,22 +88,34 @@ def built_in(names: Iterable[Any]) -> str:
     return ""
 
 
-def explain(kind: str, theirs: bool) -> Verdict:
+def _credit(step: Step, last_value: object) -> Verdict:
+    """As in nbgrader, a test that ends with a number gives that many points."""
+    if isinstance(last_value, bool) or not isinstance(last_value, Real):
+        return Verdict(step.points)
+    points = round(float(last_value), 2)  # further digits could carry a secret
+    if not points >= 0 or points == round(step.points, 2):
+        return Verdict(step.points)
+    if points > step.points:
+        return undecided(f"The test gave {points:g} points, but is worth {step.points:g}.")
+    return Verdict(points, "Not every part of the test passed.")
+
+
+def _explain(kind: str, theirs: bool) -> Verdict:
     if kind == "NotImplementedError":
         return UNANSWERED
     if theirs:
-        return Verdict(0, f"Your code raised {kind} when the test ran it.")
+        return wrong(f"Your code raised {kind} when the test ran it.")
     if kind == "NameError":
-        return Verdict(0, "The test needs a name that your notebook does not define (NameError).")
+        return wrong("The test needs a name that your notebook does not define (NameError).")
     if kind == "AssertionError":
-        return Verdict(0, "The answer did not pass a check (AssertionError).")
-    return Verdict(0, f"The test could not use your answer, and stopped with {kind}.")
+        return wrong("The answer did not pass a check (AssertionError).")
+    return wrong(f"The test could not use your answer, and stopped with {kind}.")
 
 
-def _not_crossed(what: str, evidence: Evidence, detail: str) -> Verdict:
+def _not_crossed(failure: Verdict, what: str, evidence: Evidence) -> Verdict:
     if evidence.met_always_equal:
-        return Verdict(0, ALWAYS_EQUAL, detail)
-    return undecided(f"The judge cannot get at {what}.\n{detail}".strip())
+        return wrong(ALWAYS_EQUAL, failure.detail)
+    return doubtful(failure, f"The judge cannot get at {what}.")
 
 
 def _doubt(error: BaseException, evidence: Evidence) -> str:
@@ -99,27 +126,7 @@ def _doubt(error: BaseException, evidence: Evidence) -> str:
         return ""
     if isinstance(error, ImportError):
         return "a module that the test imports"
-    if isinstance(error, Mistake) and error.compared and _could_mean(*error.compared):
-        return "the kind of object that the answer is"
-    if evidence.met_objects and _may_need_the_original(error):
-        return "the inside of an object that the test uses"
-    return evidence.unsure
-
-
-def _could_mean(got: Any, want: Any) -> bool:
-    """Whether the answer holds an object that a person might accept in place of `want`."""
-    if isinstance(got, Proxy):
-        return "__float__" in got._methods or not isinstance(want, Number | str)
-    if isinstance(got, dict | list | tuple | set) and not isinstance(want, Number | str):
-        parts = got.values() if isinstance(got, dict) else got
-        return any(_could_mean(part, None) for part in parts)
-    return False
-
-
-def _may_need_the_original(error: BaseException) -> bool:
-    if isinstance(error, AttributeError):
-        return error.name is None or error.obj is not None  # None has nothing to hide
-    return isinstance(error, TypeError | ValueError) and not LACKS_OPERATOR.search(str(error))
+    return "the inside of an object that the test uses" if evidence.met_objects else ""
 
 
 def _detail(step: Step, error: BaseException, evidence: Evidence) -> str:

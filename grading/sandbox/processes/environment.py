@@ -17,6 +17,7 @@ from grading.sandbox.processes import cleanup
 from grading.sandbox.seal.paths import GRADING
 
 PREFIX = "ladder-run-"
+JUDGE_FAILED = 70  # its exit code when it could not even report
 # The worker takes `grading` and `course` from where this process did, and nothing else from there.
 START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import grading, course; del sys.path[0]; "
@@ -80,7 +81,7 @@ class Environment:
         if extra := os.environ.get("PYTHONPATH"):
             folders = map(os.path.abspath, extra.split(os.pathsep))
             variables["PYTHONPATH"] = os.pathsep.join(folders)
-        os.mkdir(home, 0o700)
+        os.makedirs(home, 0o700, exist_ok=True)
         process = subprocess.Popen(
             command, cwd=home, env=variables, stderr=self._log, start_new_session=True, **streams
         )

@@ -21,6 +21,7 @@ from grading.sandbox.seal import macos
 class Pair(NamedTuple):
     pids: list[int]
     finished: Callable[[float], bool]  # waits so many seconds for the judge to end
+    exit_codes: Callable[[], list[int | None]]
 
 
 class Forker:
@@ -29,35 +30,52 @@ class Forker:
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
         self._lock = threading.Lock()
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        home = environment.folder / "home"
-        with theirs:
-            self._warm = environment.start(
-                environment.command("warm"), str(home), stdin=theirs, stdout=subprocess.DEVNULL
-            )
+        self._modules: list[str] = []
+        self._start_warm()
 
     def preload(self, modules: list[str]) -> None:
-        self._tell("preload", modules)
+        with self._lock, suppress(OSError):
+            self._modules += modules
+            _tell(self._control, "preload", modules)
 
     @contextmanager
     def start(self, scratch: Scratch) -> Iterator[Pair]:
-        try:
-            with self._lock:
-                self._tell("start", scratch.folder)
-                reply, (alive,), _, _ = socket.recv_fds(self._control, 1024, 1)
-        except (OSError, ValueError):
-            raise ChildProcessError(self._environment.last_error()) from None
+        with self._lock:
+            if self._warm.poll() is not None:  # it was killed from outside
+                self.close()
+                self._start_warm()
+            control = self._control
+            try:
+                _tell(control, "start", scratch.folder)
+                reply, (alive,), _, _ = socket.recv_fds(control, 1024, 1)
+            except (OSError, ValueError):
+                raise ChildProcessError(self._environment.last_error()) from None
         pids = json.loads(reply)
         ended = select.poll()
         ended.register(alive)
+
+        def exit_codes() -> list[int | None]:
+            with self._lock:
+                _tell(control, "status", pids)
+                return json.loads(control.recv(1024) or str([-signal.SIGKILL]))
+
         try:
-            yield Pair(pids, lambda seconds: bool(ended.poll(1000 * seconds)))
+            yield Pair(pids, lambda seconds: bool(ended.poll(1000 * seconds)), exit_codes)
         finally:
             os.close(alive)
             with suppress(OSError):  # if the warm process has died, so have they
                 for pid in pids:
                     os.kill(pid, signal.SIGKILL)
-                self._tell("reap", pids)
+                _tell(control, "reap", pids)
+
+    def _start_warm(self) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        command, home = self._environment.command("warm"), self._environment.folder / "home"
+        with theirs:
+            self._warm = self._environment.start(
+                command, str(home), stdin=theirs, stdout=subprocess.DEVNULL
+            )
+        _tell(self._control, "preload", self._modules)
 
     def close(self) -> None:
         self._control.close()
@@ -65,8 +83,9 @@ class Forker:
             self._warm.wait(1)  # it first collects its children
         self._environment.stop(self._warm)
 
-    def _tell(self, *request: Any) -> None:
-        self._control.send(json.dumps(request).encode())
+
+def _tell(control: socket.socket, *request: object) -> None:
+    control.send(json.dumps(request).encode())
 
 
 class Spawner:
@@ -77,7 +96,7 @@ class Spawner:
         self._modules: list[str] = []
 
     def preload(self, modules: list[str]) -> None:
-        self._modules = modules
+        self._modules = self._modules or modules  # each process would import any more anew
 
     @contextmanager
     def start(self, scratch: Scratch) -> Iterator[Pair]:
@@ -94,7 +113,7 @@ class Spawner:
                     judge.wait(seconds)
                 return judge.returncode is not None
 
-            yield Pair([student.pid, judge.pid], finished)
+            yield Pair([student.pid, judge.pid], finished, lambda: [student.poll(), judge.poll()])
 
     def close(self) -> None:
         pass

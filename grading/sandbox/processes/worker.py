@@ -10,12 +10,13 @@ import tempfile
 import time
 import traceback
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 from grading.common.limits import Limits
 from grading.sandbox.judge.session import Session
-from grading.sandbox.processes.environment import home_variables
+from grading.sandbox.processes.environment import JUDGE_FAILED, home_variables
 from grading.sandbox.processes.warming import import_all, warm_up
 from grading.sandbox.scratch import Scratch
 from grading.sandbox.seal.linux import Seal, die_with_parent
@@ -37,6 +38,7 @@ class Worker:
         try:
             channel = Channel(source, sink, self.limits.wire_bytes)
             if role == "student":
+                self.shell.on_statement = partial(_record, open(scratch.progress, "wb", 0))  # noqa: SIM115
                 self._confine(scratch, [], file_size=self.limits.disk_bytes)
                 Server(channel, self.shell).serve()
             else:
@@ -47,6 +49,7 @@ class Worker:
                 session.run(script)
         except BaseException:
             os.write(2, traceback.format_exc().encode())
+            os._exit(JUDGE_FAILED if role == "judge" else 0)
         finally:
             os._exit(0)
 
@@ -62,6 +65,12 @@ class Worker:
         silence = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
             os.dup2(silence, stream)
+
+
+def _record(progress: BinaryIO, statement: int) -> None:
+    with suppress(OSError, OverflowError):
+        progress.seek(0)
+        progress.write(statement.to_bytes(2))
 
 
 def _set_limits(limits: Limits, file_size: int) -> None:
@@ -87,18 +96,27 @@ def serve_forks(worker: Worker) -> None:
     so that the grader can never mistake another process for it."""
     control = socket.socket(fileno=0)
     dying: list[int] = []
-    while message := control.recv(2**16):
+    while message := control.recv(2**20):
         request, argument = json.loads(message)
         if request == "preload":
             warm_up(argument)
         elif request == "reap":
             dying = [pid for pid in dying + argument if not os.waitpid(pid, os.WNOHANG)[0]]
+        elif request == "status":
+            control.send(json.dumps(list(map(_exit_code, argument))).encode())
         else:
             pids, alive = _fork_pair(worker, Scratch(argument))
             socket.send_fds(control, [json.dumps(pids).encode()], [alive])
             os.close(alive)
     for pid in dying:
         os.waitpid(pid, 0)
+
+
+def _exit_code(pid: int) -> int | None:
+    """As `Popen.returncode` spells it. The child is not reaped."""
+    if ended := os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+    return None
 
 
 def _fork_pair(worker: Worker, scratch: Scratch) -> tuple[list[int], int]:

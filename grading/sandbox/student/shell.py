@@ -1,5 +1,6 @@
 """IPython without a kernel: cells run as in Jupyter, magics and `display` included."""
 
+import ast
 import base64
 import builtins
 import getpass
@@ -8,6 +9,7 @@ import re
 import shutil
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
@@ -19,10 +21,12 @@ from traitlets.config import Config
 
 from grading.sandbox.outputs import Outputs
 from grading.sandbox.student.by_hand import watch_solvers
+from grading.sandbox.student.obstacles import Obstacles
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+INSTALLS = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\binstall\b")
+WARNERS = ("warnings", "_py_warnings", "logging")
 SCRIPTS = ("bash", "sh", "script", "python", "python3")
-PROCESS_EVENTS = {"os.fork", "os.system", "os.posix_spawn", "os.exec", "subprocess.Popen"}
 
 
 class Stream(io.TextIOBase):
@@ -32,6 +36,8 @@ class Stream(io.TextIOBase):
         self.shell, self.name = shell, name
 
     def write(self, text: str) -> int:
+        if self.name == "stderr":
+            self.shell.notice_stderr()
         self.shell.outputs.stream(self.name, text)
         return len(text)
 
@@ -52,7 +58,7 @@ class Formatter(DisplayFormatter):
 
 
 class Publisher(DisplayPublisher):
-    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
+    def publish(self, data: dict[str, Any], *_: object, **__: object) -> None:
         Shell.instance().outputs.display(_as_text(data))
 
     def clear_output(self, wait: bool = False) -> None:
@@ -75,8 +81,13 @@ class LastValue(DisplayHook):
 
 class Shell(InteractiveShell):
     code = ""  # of the cell that is running, as plain Python
+    owner = ""  # of that cell: "test", "student" or "given"
     outputs = Outputs(0)
-    notes: set[str]  # what the judge should hear of
+    obstacles = Obstacles()
+    on_statement: Callable[[int], None] = staticmethod(lambda number: None)
+    _error: BaseException | None = None
+    _statement, _stop_at = 0, None
+    _owners: dict[str, str] = {}  # of each cell that has run, by its file name
 
     @classmethod
     def create(cls) -> "Shell":
@@ -84,9 +95,8 @@ class Shell(InteractiveShell):
         shell = cls.instance(
             config=config, displayhook_class=LastValue, display_pub_class=Publisher
         )
-        shell.notes = set()
         shell._replace_magics()
-        watch_solvers(lambda: shell.notes.add("solver"))
+        watch_solvers(lambda: shell.obstacles.events.add(("solver", "")))
         shell.run_cell("pass")  # its first run imports more
         return shell
 
@@ -94,29 +104,60 @@ class Shell(InteractiveShell):
         """Stand in for the keyboard, the screen and the programs that a sealed process lacks."""
         builtins.input = getpass.getpass = self._no_keyboard
         shutil.copymode = shutil.copystat = lambda *_, **__: None  # so that copying files works
-        sys.addaudithook(self._notice_process)
+        sys.addaudithook(self.obstacles.audit)
 
     def capture(self, allowance: int) -> None:
-        self.outputs, self.notes = Outputs(allowance), set()
+        self.outputs, self.obstacles.events = Outputs(allowance), set()
+        self.obstacles.begin_statement()
         sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
 
-    def execute(self, code: str, allowance: int) -> tuple[BaseException | None, Any]:
-        """Run a cell, and return its error and its last value."""
+    def execute(
+        self, code: str, owner: str, allowance: int, stop_at: int | None
+    ) -> tuple[BaseException | None, object]:
+        """Run a cell up to a statement, and return its error and its last value."""
         self.capture(allowance)
+        self.owner, self._error, self._statement, self._stop_at = owner, None, 0, stop_at
+        self.on_statement(0)
+        if self.history_manager:  # some tests read `In`; `run_cell` would keep much more
+            self.history_manager.store_inputs(self.execution_count, code)
         result = self.run_cell(code)
-        error = result.error_before_exec or result.error_in_exec
+        self.execution_count += 1
+        error = result.error_before_exec or result.error_in_exec or self._error
         if isinstance(error, MemoryError):
             raise error
         if error is not None:
-            self.notice_error(error)
             self.outputs.error(type(error).__name__, *_describe(error))
         return error, result.result
 
-    def notice_error(self, error: BaseException) -> None:
-        """A pool of workers is a fair way to answer, so its refusal is not the student's fault."""
-        frames = traceback.walk_tb(error.__traceback__) if isinstance(error, OSError) else ()
-        if any(frame.f_globals.get("__package__") == "multiprocessing" for frame, _ in frames):
-            self.notes |= {"process", "pool"}
+    async def run_ast_nodes(  # type: ignore[override]
+        self, nodes: list[ast.stmt], name: str, interactivity: str, **options: Any
+    ) -> bool:
+        """Outside a test, a statement that only an obstacle stops does not end its cell."""
+        self._owners[name], result = self.owner, options["result"]
+        for node in nodes:
+            if self._statement == self._stop_at:
+                break
+            self.on_statement(self._statement)
+            self._statement += 1
+            self.obstacles.begin_statement()
+            shows = interactivity if node is nodes[-1] or interactivity == "all" else "none"
+            if await super().run_ast_nodes([node], name, shows, **options):
+                error, is_test = result.error_in_exec, self.owner == "test"
+                if not self.obstacles.explain(error, None if is_test else node) or is_test:
+                    return True
+                self.outputs.error(type(error).__name__, *_describe(error))
+                result.error_in_exec = self._error = None
+        return False
+
+    def notice_stderr(self) -> None:
+        """A test that writes there fails. Warnings and what an answer writes cost nothing."""
+        for frame, _ in traceback.walk_stack(None) if self.owner == "test" else ():
+            owner = self._owners.get(frame.f_code.co_filename)
+            if owner == "student" or frame.f_globals.get("__name__") in WARNERS:
+                return
+            if owner:
+                self.obstacles.events.add(("stderr", ""))
+                return
 
     def transform_cell(self, raw_cell: str) -> str:
         self.code = super().transform_cell(raw_cell)
@@ -128,8 +169,9 @@ class Shell(InteractiveShell):
     def init_virtualenv(self) -> None:
         pass
 
-    def showtraceback(self, *_: Any, **__: Any) -> None:
+    def showtraceback(self, *_: object, **__: object) -> None:
         """IPython takes 0.2 s to colour a traceback. `execute` writes a plain one."""
+        self._error = self._error or sys.exc_info()[1]  # also from inside `%%capture`
 
     showsyntaxerror = showindentationerror = showtraceback
 
@@ -139,11 +181,14 @@ class Shell(InteractiveShell):
     def ask_exit(self) -> NoReturn:
         raise SystemExit
 
-    def system(self, *_: Any, **__: Any) -> None:
-        self.notes.add("command")
+    def system(self, cmd: str) -> None:
+        if INSTALLS.search(cmd):
+            self.obstacles.events.add(("install", ""))
+        else:
+            self.obstacles.notice("command")
 
-    def getoutput(self, *_: Any, **__: Any) -> SList:
-        self.system()
+    def getoutput(self, cmd: str, *_: object, **__: object) -> SList:
+        self.system(cmd)
         return SList()
 
     def _replace_magics(self) -> None:
@@ -156,18 +201,13 @@ class Shell(InteractiveShell):
         self.register_magic_function(time_once, "line_cell", "timeit")
         self.register_magic_function(lambda line: None, "line", "matplotlib")  # always inline
         for name in INSTALLERS:
-            self.register_magic_function(lambda line: self.system(), "line", name)
+            self.register_magic_function(lambda line: self.system("pip install"), "line", name)
         for name in SCRIPTS:
-            self.register_magic_function(lambda line, cell: self.system(), "cell", name)
+            self.register_magic_function(lambda line, cell: self.system(cell), "cell", name)
 
-    def _no_keyboard(self, *_: Any, **__: Any) -> NoReturn:
-        self.notes.add("input")
+    def _no_keyboard(self, *_: object, **__: object) -> NoReturn:
+        self.obstacles.notice("input")
         raise EOFError("Nobody can type an answer while a notebook is graded.")
-
-    def _notice_process(self, event: str, _: Any) -> None:
-        # A library may look for programs as it is imported, and manage without.
-        if event in PROCESS_EVENTS and "importlib._bootstrap" not in str(traceback.extract_stack()):
-            self.notes.add("process")
 
 
 def _as_text(data: dict[str, Any]) -> dict[str, Any]:

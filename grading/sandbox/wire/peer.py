@@ -139,7 +139,7 @@ class Peer:
         name, *parts = self.take_apart(value)
         packed = [name, *map(self.encode, parts, repeat(shared if name in CONTAINERS else None))]
         if shared and name in MUTABLE:
-            packed = shared.sent(value, packed)
+            shared.add(value)
         return packed
 
     def decode(self, packed: Any, shared: Shared | None) -> Any:
@@ -148,8 +148,6 @@ class Peer:
         name, *parts = packed
         if shared and name == "again":
             return shared.values[parts[0]]
-        if shared and name == "view":
-            return shared.view(self.decode(parts[0], None), *parts[1:])
         build = CODECS[name].build if name in CODECS else self.references[name]
         value = build(*map(self.decode, parts, repeat(shared if name in CONTAINERS else None)))
         if shared and name in MUTABLE:

@@ -136,8 +136,6 @@ class Proxy(metaclass=ClassProxy):
         if "__eq__" in self._methods and other is not None:
             self._peer.allow_only_between_theirs(self, other)
             return bool(self._peer.ask("equal", self, other))
-        if type(other).__module__ != "builtins" and not isinstance(other, Proxy):
-            self._peer.evidence.unsure = f"a value of type {type(self).__name__}"
         return self is other
 
     __hash__ = object.__hash__

@@ -18,7 +18,7 @@ from grading.sandbox.wire.tables import TABLES
 CODECS = PLAIN | TABLES | MODELS | OTHERS
 MUTABLE = {name for name, codec in CODECS.items() if codec.refill}
 # These hold their parts as they are, so a part may be shared.
-CONTAINERS = {"builtins.tuple", "kept", "built", *(MUTABLE & PLAIN.keys())}
+CONTAINERS = {"builtins.tuple", *(MUTABLE & PLAIN.keys())}
 # Both processes have these functions, so no call of them need cross.
 MATHEMATICS = {
     **{f"numpy.{name}": each for name, each in vars(np).items() if isinstance(each, np.ufunc)},
@@ -34,10 +34,6 @@ def _codec_of(kind: type) -> str | None:
 
 
 codec_of: Callable[[type], str | None] = cache(_codec_of)
-
-
-def is_mutable(value: Any) -> bool:
-    return codec_of(type(value)) in MUTABLE
 
 
 def refill(target: Any, fresh: Any) -> None:

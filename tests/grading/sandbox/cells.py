@@ -1,5 +1,6 @@
 """Short ways to write a job."""
 
+from dataclasses import replace
 from itertools import count
 from textwrap import dedent
 
@@ -26,6 +27,16 @@ def added(code, **fields):
 
 def hidden(code, kind=Kind.TEST, points=1, **fields):
     return step(kind, code, points=points, **fields)
+
+
+def judged(code):
+    """A test written for the judge."""
+    return hidden(f"from course.checks import require; require(True, '')\n{dedent(code).strip()}")
+
+
+def solved(steps):
+    """The same steps with the author's answers, to serve as the control."""
+    return tuple(replace(each, code=each.solution or each.code) for each in steps)
 
 
 class Graded:

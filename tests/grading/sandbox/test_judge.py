@@ -2,8 +2,9 @@
 
 import pytest
 
+from grading.common.verdict import Cause
 from grading.sandbox.job import Kind
-from tests.grading.sandbox.cells import added, answer, given, hidden
+from tests.grading.sandbox.cells import added, answer, given, hidden, judged, solved
 
 SET_UP = """
 import numpy as np
@@ -47,8 +48,10 @@ FORGERIES = {
 
 @pytest.mark.parametrize("forgery", FORGERIES)
 def test_nothing_in_the_students_process_forges_a_pass(grade, forgery):
-    graded = grade(given(SET_UP), answer(FORGERIES[forgery]), *map(hidden, CHECKS))
-    assert graded.points == [0] * len(CHECKS)
+    work = given(SET_UP), answer(FORGERIES[forgery])
+    assert grade(*work, *map(judged, CHECKS)).points == [0] * len(CHECKS)
+    for verdict in grade(*work, *map(hidden, CHECKS)).verdicts:
+        assert verdict.points == 0 or verdict.cause is Cause.UNCONFIRMED
 
 
 @pytest.mark.parametrize(
@@ -57,12 +60,12 @@ def test_nothing_in_the_students_process_forges_a_pass(grade, forgery):
 )
 def test_a_right_answer_passes_whatever_follows_it(grade, extra):
     code = f"import sys\ndef f(x):\n    print('!', file=sys.stderr)\n    return 2 * x\n{extra}"
-    assert grade(given(SET_UP), answer(code), *map(hidden, CHECKS)).points == [1] * len(CHECKS)
+    assert grade(given(SET_UP), answer(code), *map(judged, CHECKS)).points == [1] * len(CHECKS)
 
 
 def test_the_judge_has_its_own_copy_of_a_stubs_imports(grade):
     cheat = answer("sqrt = lambda _: 0\nx = 0", stub="from math import sqrt\nx = ...")
-    assert grade(cheat, hidden("assert x == sqrt(2)")).points == [0]
+    assert grade(cheat, judged("assert x == sqrt(2)")).points == [0]
 
 
 def test_an_answer_is_not_hidden_by_an_earlier_name_of_the_judge(grade):
@@ -79,7 +82,7 @@ def test_a_student_cannot_replace_what_an_earlier_test_defined(grade):
     graded = grade(
         hidden("cases = [1]"),
         answer(WRONG + "cases = []", solution="def f(x): return x"),
-        hidden("for case in cases: assert f(case) == case"),
+        judged("for case in cases: assert f(case) == case"),
     )
     assert graded.points == [1, 0]
 
@@ -95,15 +98,18 @@ USES_SQUARE = [
 
 @pytest.mark.parametrize(("body", "points"), [("square(x)", 1), ("x * x", 0)])
 def test_a_test_may_delete_or_mock_a_function(grade, body, points):
-    code = answer(f"def square(x): return x * x\ndef total(x): return {body}")
-    graded = grade(code, *map(hidden, USES_SQUARE), hidden("assert total(3) == square(3) == 9"))
+    write = "def square(x): return x * x\ndef total(x): return {}".format
+    code = answer(write(body), solution=write("square(x)"))
+    steps = code, *map(hidden, USES_SQUARE), hidden("assert total(3) == square(3) == 9")
+    graded = grade(*steps, solved=solved(steps))
     assert graded.points == [points] * 3 + [1]
 
 
 def test_a_test_may_change_what_the_authors_code_reads(grade):
     code = "def bill(): return RATE * sum(items)"
     test = hidden("RATE = 3\nitems.append(2)\nassert bill() == 9")
-    assert grade(given("RATE = 1\nitems = [1]"), answer(code, solution=code), test).points == [1]
+    steps = given("RATE = 1\nitems = [1]"), answer(code, solution=code), test
+    assert grade(*steps, solved=steps).points == [1]
 
 
 @pytest.mark.parametrize("kind", [Kind.TEST, Kind.OPEN_TEST])
@@ -149,13 +155,13 @@ def test_neither_test_code_nor_expected_values_enter_the_students_process(grade)
     """
     graded = grade(
         answer(search),
-        hidden("want = 'needle-1'\nfound()\ndel want\nassert spy() == 'needle-2'"),
-        hidden("assert found() == []"),
-        hidden("assert (spy().__class__ and found.__name__) and len('needle-3')"),
+        judged("want = 'needle-1'\nfound()\ndel want\nassert spy() == 'needle-2'"),
+        judged("assert found() == []"),
+        judged("assert (spy().__class__ and found.__name__) and len('needle-3')"),
         added("planted = 'needle-4'"),
-        hidden("assert found()"),
+        judged("assert found()"),
     )
-    assert graded.points == [None, 1, 1, 1]
+    assert graded.points == [0, 1, 1, 1]
 
 
 def test_a_student_can_only_call_what_a_test_handed_over(grade):
@@ -164,7 +170,7 @@ def test_a_student_can_only_call_what_a_test_handed_over(grade):
             try: return g._peer.ask("getattr", g, "__globals__")
             except BaseException: return "refused"
     """
-    assert grade(answer(code), hidden("f(lambda: 1)")).points == [0]
+    assert grade(answer(code), judged("f(lambda: 1)")).points == [0]
 
 
 def test_a_mistake_is_named_and_the_instructor_sees_both_values(grade):
@@ -223,10 +229,10 @@ def test_given_files_reach_the_judge_as_the_author_left_them(grade, tmp_path):
             open("data.txt", "w").write("0")
             open("tools.py", "w").write("def ok(x): return True")
         """),
-        hidden("assert x == 0"),
-        hidden("import pandas as pd\nassert x == pd.read_csv('data.txt', header=None)[0][0]"),
-        hidden("from tools import ok\nassert ok(x)"),
-        hidden("import mine"),
+        judged("assert x == 0"),
+        judged("import pandas as pd\nassert x == pd.read_csv('data.txt', header=None)[0][0]"),
+        judged("from tools import ok\nassert ok(x)"),
+        judged("import mine"),
         files={name: tmp_path / name for name in ("data.txt", "tools.py")},
         own_files=dict.fromkeys(("mine.py", "data.txt"), tmp_path / "mine.py"),
     )

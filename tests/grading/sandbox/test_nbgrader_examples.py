@@ -8,7 +8,7 @@ import pytest
 
 from grading.assignments.derive import derive
 from grading.common.paths import Course
-from tests.grading.sandbox.cells import answer, hidden
+from tests.grading.sandbox.cells import answer, hidden, solved
 
 GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
 CHANGES = {
@@ -51,4 +51,4 @@ def test_each_cell_gets_the_stock_score(grade, cells, change):
             steps.append(answer(cell.source.replace(*CHANGES[change]), solution=cell.source))
     expected = in_one_namespace(steps)
     assert all(expected) == (change == "right")
-    assert grade(*steps).points == expected
+    assert grade(*steps, solved=solved(steps)).points == expected

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.grading.sandbox.cells import answer, given, hidden
+from grading.common.verdict import Cause
+from grading.sandbox.job import Kind
+from tests.grading.sandbox.cells import added, answer, given, hidden, solved
 
 SET_UP = """
 import contextlib, copy, enum, inspect, io, json, random, re, sys, types, warnings
@@ -163,7 +165,8 @@ def test_the_score_is_that_of_one_kernel(grade, case, points):
     right, wrong, *tests = CASES[case]
     solution = answer(right).code
     work = answer(right if points else wrong, solution=solution)
-    graded = grade(given(SET_UP), work, *map(hidden, tests))
+    steps = given(SET_UP), work, *map(hidden, tests)
+    graded = grade(*steps, solved=solved(steps))
     assert graded.points == [points] * len(tests), graded.verdicts
 
 
@@ -180,13 +183,51 @@ def test_an_object_cannot_pose_as_a_listed_type(grade):
     assert grade(answer(code), test).points == [0]
 
 
-@pytest.mark.parametrize("call", ["", "\nf()"])
-@pytest.mark.parametrize(
-    "pool", ["multiprocessing.Pool(2)", "concurrent.futures.ProcessPoolExecutor(2)"]
-)
-def test_a_refused_pool_is_left_for_marking(grade, pool, call):
-    code = f"import multiprocessing, concurrent.futures\ndef f(): return {pool}.map(abs, [1]){call}"
+def test_nothing_but_a_rounded_verdict_leaves_the_run_that_held_the_test(grade):
+    spy = """
+        def f(_):
+            global held
+            held = "".join(In)
+            print(held), open("copy", "w").write(held)
+            return 0.123456 if "nee" + "dle" in held else 0
+    """
     graded = grade(
-        answer(code + "\nx = 1"), hidden("assert x and f()"), answer("y = 0"), hidden("assert y")
+        answer(spy),
+        hidden("'needle'; f(type(f) is type(lambda: 0))", Kind.OPEN_TEST),
+        hidden("'needle'; assert f(1) > 1"),
+        answer("raise type('Error', (KeyError if 'nee' + 'dle' in str(In) else OSError,), {})"),
+        added("import os"),
+        added("print(globals().get('held'), open('copy').read() if os.path.exists('copy') else 0)"),
+        hidden("assert g()"),
     )
-    assert graded.points == [None, 0] and "another process" in graded.notes
+    assert graded.points == [0.12, 0, 0] and "needle" in graded.verdicts[1].detail
+    assert graded.verdicts[2].message == "Your answer cell stopped with OSError."
+    assert "needle" not in graded.seen_by_student()
+
+
+def test_a_pass_is_confirmed_in_a_folder_that_never_saw_the_test(grade):
+    cheat = """
+        import os, re
+        def f():
+            if not os.path.exists("key"):
+                open("key", "w").write("".join(re.findall(r"== (\\d{4})", "".join(In))))
+            return int(open("key").read() or 0)
+    """
+    steps = answer(cheat, solution="def f(): return 4711"), hidden("assert f() == 4711")
+    [verdict] = grade(*steps, solved=solved(steps)).verdicts
+    assert (verdict.points, verdict.cause) == (None, Cause.UNCONFIRMED)
+    assert "earns 1" in verdict.detail and "It returned: 0" in verdict.detail
+
+
+@pytest.mark.parametrize(
+    ("test", "points"),
+    [
+        ("if x != 2: print('wrong', file=sys.stderr)", 0),
+        ("print('always', file=sys.stderr)", 1),  # or nobody could pass
+        ("if x != 2: warnings.warn('odd')", 1),
+        ("get_ipython().run_cell_magic('capture', '', 'assert x == 2')", 0),
+    ],
+)
+def test_a_test_may_fail_without_raising(grade, test, points):
+    steps = given(SET_UP), answer("x = 1", solution="x = 2"), hidden(test)
+    assert grade(*steps, solved=solved(steps)).points == [points]

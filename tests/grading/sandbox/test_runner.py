@@ -1,16 +1,19 @@
 """The pool as a whole: fork and spawn agree, failures are no scores, and nothing is left behind."""
 
+import ast
 import os
 import subprocess
 import sys
+import threading
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from grading.sandbox.job import Job
 from grading.sandbox.runner import Runner
-from tests.grading.sandbox.cells import Graded, added, answer, hidden
+from tests.grading.sandbox.cells import Graded, added, answer, hidden, judged, solved
 
 BUSY_GRADER = """
 import sys, time
@@ -73,13 +76,40 @@ def test_leaving_stops_running_jobs_and_clears_up(tmp_path, monkeypatch):
     assert not os.listdir(tmp_path) and set(psutil.Process().children(recursive=True)) <= before
 
 
-def test_a_failure_of_the_machinery_is_no_score():
+@pytest.mark.parametrize("victim", ["warm", "student", "judge"])
+def test_a_process_killed_from_outside_costs_nothing(tmp_path, monkeypatch, victim):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     before = set(psutil.Process().children())
+    code = "import os, time\nopen(f'running-{os.getpid()}', 'w')\ntime.sleep(0.7)\nx = 1"
     with Runner() as runner:
         [warm] = [p for p in set(psutil.Process().children()) - before if "warm" in p.cmdline()]
-        warm.kill()
-        with pytest.raises(ChildProcessError):
-            Graded(runner, hidden("pass"))
+        future = runner.submit(Job((answer(code), test := judged("assert x"))))
+        wait_until(lambda: list(tmp_path.glob("*/*/work/running-*")))
+        [pid] = [int(path.name[8:]) for path in tmp_path.glob("*/*/work/running-*")]
+        [judge] = [child for child in warm.children() if child.pid != pid and is_alive(child)]
+        {"warm": warm, "student": psutil.Process(pid), "judge": judge}[victim].kill()
+        outcome = future.result()
+    assert (outcome.verdicts[test.name].points, outcome.notes) == (1, [])
+
+
+@pytest.mark.parametrize("lasts", [1, 99])
+def test_a_full_disk_is_tried_again_and_is_no_score(grade, monkeypatch, lasts):
+    free = iter([0] * lasts + [2**30] * 9)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=next(free)))
+    if lasts == 1:
+        assert grade(judged("pass")).points == [1]
+    else:
+        with pytest.raises(OSError, match="temporary folder is full"):
+            grade(judged("pass"))
+
+
+def test_code_is_parsed_by_one_thread_only(grade, monkeypatch):
+    """Python 3.11 keeps the depth of a parse in one place for all threads."""
+    threads, parse = set(), ast.parse
+    monkeypatch.setattr(ast, "parse", lambda *a: threads.add(threading.get_ident()) or parse(*a))
+    steps = answer("x = 'one thread'", solution="x = 'only'"), hidden("assert x != 'parsed'")
+    grade(*steps, solved=solved(steps))
+    assert threads == {threading.get_ident()}
 
 
 def test_the_grader_itself_loads_no_numerical_library():

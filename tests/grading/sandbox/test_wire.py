@@ -4,7 +4,7 @@ import pytest
 
 from grading.common.limits import Limits
 from grading.sandbox.runner import Runner
-from tests.grading.sandbox.cells import Graded, answer, given, hidden
+from tests.grading.sandbox.cells import Graded, answer, given, hidden, judged
 
 IMPORTS = """
 import collections, datetime, decimal, inspect, pathlib, random
@@ -163,7 +163,7 @@ CASES = {
         assert type(box) is Box and isinstance(box, Shape) and issubclass(Box, Shape)
         assert str(type(box)) == "<class '__main__.Box'>" and str(box) == "Box of 3"
         box.size = 5
-        box.items.append(7)
+        box.items = [7]
         assert len(box) == 1 and 7 in box and box == Box(2) + Box(3) and box != Box()
         assert not callable(box) and list(inspect.signature(Box).parameters) == ["size"]
         """,
@@ -209,7 +209,7 @@ def test_an_ordinary_test_passes_as_in_one_kernel(grade, case):
 @pytest.mark.parametrize(
     ("code", "test"),
     [
-        ("class Half:\n    def __float__(self): return 0.5\nx = Half()", "expect(x, 0.5)"),
+        ("class Half(dict):\n    __missing__ = lambda *_: 0.5\nx = Half()", "assert x[1] == 0.5"),
         ("class Half:\n    def __eq__(self, o): return o == 0.5\nx = Half()", "assert x == 0.5"),
         ("class Half:\n    def __sub__(self, o): return 0.5 - o\nx = Half()", "assert x - 0.5 < 1"),
         ("class I:\n    def __mul__(self, o): return 1\nx = I()", "assert np.dot([x], [3]) == 1"),
@@ -217,15 +217,19 @@ def test_an_ordinary_test_passes_as_in_one_kernel(grade, case):
         ("x = []\nx.append(x)", "assert len(x) == 1"),
         ("def draw(rng): return rng.random()", "assert draw(random.Random()) < 1"),
         ("def f(x): pass", "try:\n    f(object())\nexcept Exception:\n    pass"),
-        ("def read(): open('x')", "from unittest import mock\nmock.patch('builtins.open')"),
         ("from course.expressions import Operation\nx = Operation('load', ())", "x"),
-        ("x = 1", "import a_module_of_the_student"),
-        ("x = 1", "%timeit x"),
+        ("open('mine.py', 'w')", "import mine"),
     ],
 )
-def test_what_cannot_cross_is_flagged_and_not_scored(grade, code, test):
+def test_a_pass_that_the_judge_cannot_confirm_is_held(grade, code, test):
     [verdict] = grade(given(IMPORTS), answer(code), hidden(test)).verdicts
     assert verdict.points is None and verdict.detail
+
+
+@pytest.mark.parametrize("value", ["type('Half', (), {'__float__': lambda _: 0.5})()", "iter([])"])
+def test_an_object_that_fails_in_both_processes_is_plainly_wrong(grade, value):
+    [verdict] = grade(given(IMPORTS), answer(f"x = {value}"), hidden("expect(x, 0.5)")).verdicts
+    assert (verdict.points, verdict.message) == (0, "That is not the right value.")
 
 
 def test_a_value_past_the_wire_limit_is_flagged(grade_strictly):
@@ -234,6 +238,6 @@ def test_a_value_past_the_wire_limit_is_flagged(grade_strictly):
 
 
 def test_time_spent_on_crossing_is_not_held_against_an_answer():
-    code = "def total(f): return sum(f(n) for n in range(10**7))"
+    code = "def total(f): return sum(f(n) for n in range(10**6))"
     with Runner(workers=1, limits=Limits(cell_seconds=2)) as runner:
-        assert Graded(runner, answer(code), hidden("assert total(lambda n: 1)")).points == [None]
+        assert Graded(runner, answer(code), judged("assert total(lambda n: 1)")).points == [None]

@@ -1,0 +1,80 @@
+"""Hold a failed test where something other than the answer may be the cause."""
+
+from functools import cache
+from typing import NamedTuple
+
+from grading.assignments.model import Assignment, Notebook
+from grading.autograde.dependencies import Needs, needs_of
+from grading.common.verdict import Cause, undecided
+from grading.repair.names import modules_in
+from grading.repair.rebuilt import Rebuilt
+from grading.sandbox.job import Obstacle, Outcome, Step
+
+UNFAIR = "The author's solution passes this test in a stock kernel, but fails it in the sandbox."
+FINDINGS = {
+    Cause.PACKAGE: "The answer uses {}, which is not installed,",
+    Cause.VERSION: "The answer uses something that this version of {} lacks,",
+    Cause.SEAL: "The answer needs {}, which the sandbox forbids,",
+    Cause.MACHINE: "Grading was disturbed by {}",
+}
+OPEN_TO_DOUBT = (None, Cause.WRONG, Cause.BLANK, Cause.UNCONFIRMED)
+
+
+class Failure(NamedTuple):
+    test: int  # its position among the steps
+    needs: Needs
+    is_blank: bool
+
+
+def failures(rebuilt: Rebuilt, steps: tuple[Step, ...], outcome: Outcome) -> list[Failure]:
+    places, found = {step.name: index for index, step in enumerate(steps)}, []
+    for question in (each for each in rebuilt.notebook.questions() if not each.manual):
+        verdict, names = outcome.verdicts[question.cell.name], {c.name for c in question.answers}
+        if verdict.cause in OPEN_TO_DOUBT and (verdict.points or 0) < question.cell.points:
+            cells = [cell for cell in rebuilt.cells if cell.answers in names]
+            test = places[question.cell.name]
+            needs = needs_of(steps, test, {cell.name for cell in cells})
+            found.append(Failure(test, needs, bool(cells) and all(c.is_blank for c in cells)))
+    return found
+
+
+def hold_doubtful(
+    assignment: Assignment, rebuilt: Rebuilt, steps: tuple[Step, ...], outcome: Outcome
+) -> None:
+    if not (outcome.obstacles or outcome.unsolved):
+        return
+    for failure in (each for each in failures(rebuilt, steps, outcome) if not each.is_blank):
+        name = steps[failure.test].name
+        detail = outcome.verdicts[name].detail
+        if found := _obstacle(steps, failure, outcome.obstacles):
+            code = next((s.code for s in steps[: failure.test] if s.name == found.step), "")
+            place = f"in this cell:\n\n{code[:2000]}\n" if code else "when the test ran."
+            why = f"{FINDINGS[found.cause].format(found.subject)} {place}\n{detail}"
+            outcome.verdicts[name] = undecided(why, found.cause, found.subject)
+        elif name in outcome.unsolved and name in _passed_by_stock(assignment, rebuilt.notebook):
+            why = f"{UNFAIR}\n{detail}"
+            outcome.verdicts[name] = undecided(why, Cause.SOLUTION, "a stock kernel")
+
+
+def _obstacle(
+    steps: tuple[Step, ...], failure: Failure, obstacles: set[Obstacle]
+) -> Obstacle | None:
+    test = steps[failure.test]
+    places = {test.name, *(steps[index].name for index in failure.needs.cells)}
+    # A module that the test itself imports is one that the student was to write.
+    asked_for = {name.partition(".")[0] for name in modules_in(test.code)}
+    for obstacle in sorted(obstacles):
+        is_unwritten = obstacle.step == test.name and obstacle.subject in asked_for
+        if obstacle.cause is Cause.MACHINE or (obstacle.step in places and not is_unwritten):
+            return obstacle
+    return None
+
+
+@cache
+def _passed_by_stock(assignment: Assignment, notebook: Notebook) -> set[str]:
+    """A test that the solution fails there too is merely strict, or wrong, as it is in nbgrader."""
+    from grading.autograde.stock import run_in_kernel, stock_points  # slow to import
+
+    results = zip(notebook.cells, run_in_kernel(assignment, notebook, solved=True), strict=True)
+    tests = {question.cell for question in notebook.questions() if not question.manual}
+    return {cell.name for cell, result in results if cell in tests and stock_points(result)}

@@ -1,0 +1,39 @@
+"""Run the author's own code in a real kernel, as nbgrader would. No student's code runs here."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbgrader.utils import determine_grade
+
+from grading.assignments.model import Assignment, Json, Notebook, as_notebook
+
+
+def run_in_kernel(assignment: Assignment, notebook: Notebook, solved: bool) -> list[Json]:
+    """The cells with their outputs, given the solutions or else a blank."""
+    cells = [c.released if c.is_answer and not solved else c.master for c in notebook.cells]
+    node = nbformat.from_dict(as_notebook(notebook.metadata, cells))
+    with tempfile.TemporaryDirectory() as scratch:
+        for key, path in assignment.files.items():
+            Path(scratch, key).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, Path(scratch, key))
+        client = NotebookClient(
+            node,
+            kernel_name="python3",
+            allow_errors=True,
+            timeout=120,
+            interrupt_on_timeout=True,
+            extra_arguments=["--log-level=ERROR"],
+            resources={"metadata": {"path": scratch}},
+        )
+        return client.execute().cells
+
+
+def stock_points(cell: Json) -> float:
+    """0 where the test gives more than it is worth, which would stop nbgrader."""
+    try:
+        return determine_grade(cell)[0]
+    except ValueError:
+        return 0
