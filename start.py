@@ -32,6 +32,7 @@ def main(arguments: list[str]) -> None:
         python("ruff", "check")
         python("ruff", "format", "--check")
         python("mypy")
+        run("lint-imports", "--no-cache")
         python("pytest", "--numprocesses=auto", "--dist=loadfile", *arguments[1:])
     else:
         install(".")
@@ -68,10 +69,12 @@ def start_page() -> Path:
 
 
 def python(module: str, *arguments: str, folder: Path = ROOT) -> None:
+    run("python", "-m", module, *arguments, folder=folder)
+
+
+def run(program: str, *arguments: str, folder: Path = ROOT) -> None:
     environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', '')}"}
-    process = subprocess.Popen(
-        [SCRIPTS / "python", "-m", module, *arguments], cwd=folder, env=environment
-    )
+    process = subprocess.Popen([SCRIPTS / program, *arguments], cwd=folder, env=environment)
     while process.returncode is None:
         try:
             process.wait()

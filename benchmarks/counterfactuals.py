@@ -5,6 +5,9 @@
 
 Times are wall times, the best of several runs taken in turn. All three must give the same numbers.
 DoWhy is handed the true equations as bare NumPy, which spares it scikit-learn's overhead.
+
+From 100,000 rows, the goal is 5 times DoWhy's speed for a linear model, and at most 1.5 times
+plain NumPy's time for any other.
 """
 
 import inspect
@@ -32,8 +35,10 @@ environment of its own. From the repository's root:
     python -m venv ../dowhy-env
     ../dowhy-env/bin/pip install . dowhy==0.14
     ../dowhy-env/bin/python -m benchmarks.counterfactuals"""
-SHAPES = [(1_000_000, 3), (100_000, 20), (10_000, 100), (300_000, 8), (50_000, 4), (1_000, 10)]
-SHAPES += [(1, 3), (1, 20)]
+SHAPES = [(1_000_000, 3), (300_000, 8), (100_000, 3), (100_000, 20), (100_000, 100)]
+SHAPES += [(50_000, 4), (10_000, 100), (1_000, 10), (1, 3), (1, 20)]
+CURVES = {"linear": lambda x: x, "tanh": np.tanh, "abs": np.abs}  # abs leaves overhead in full view
+GOAL_ROWS, LEAST_SPEED_UP, MOST_OVER_NUMPY = 100_000, 5, 1.5
 
 
 def with_parents(function, parents):
@@ -47,7 +52,7 @@ def with_parents(function, parents):
     return equation
 
 
-def random_graph(width, curved):
+def random_graph(width, curve):
     """For each variable after the first, up to three parents and its mean given them."""
     random, graph = np.random.default_rng(width), {}
     for i in range(1, width):
@@ -56,7 +61,7 @@ def random_graph(width, curved):
 
         def mean(*parents, slopes=slopes):
             total = sum(slope * parent for slope, parent in zip(slopes, parents, strict=True))
-            return np.tanh(total) if curved else total
+            return CURVES[curve](total)
 
         graph[f"V{i}"] = (sorted(f"V{j}" for j in earlier), mean)
     return graph
@@ -121,8 +126,8 @@ def peak_bytes(job):
     return peak
 
 
-def compare(rows, width, curved):
-    graph = random_graph(width, curved)
+def compare(rows, width, curve):
+    graph = random_graph(width, curve)
     model = ladder_model(graph)
     frame, rival = model.sample(rows), dowhy_model(graph, model.sample(100))
     jobs = [
@@ -134,12 +139,18 @@ def compare(rows, width, curved):
         np.testing.assert_allclose(job()[frame.columns], jobs[2](), atol=1e-9)
     ours, theirs, plain = seconds(*jobs)
     memory = [f"{peak_bytes(job) / (8 * frame.size):.1f}x" if rows > 1 else "" for job in jobs[:2]]
-    label = f"{rows:,} x {width}, {'tanh' if curved else 'linear'}"
-    show(label, *map(ms, (ours, theirs, plain)), f"{theirs / ours:.1f}x", *memory)
+    label = f"{rows:,} x {width}, {curve}"
+    met = theirs / ours >= LEAST_SPEED_UP if curve == "linear" else ours / plain <= MOST_OVER_NUMPY
+    goal = "" if rows < GOAL_ROWS else "met" if met else "missed"
+    show(label, *timings(ours, theirs, plain), goal, *memory)
     if rows == 1:
         unit, last = frame.iloc[0].to_dict(), f"V{width - 1}"
         ours, theirs = seconds(lambda: model.see(**unit).imagine(V0=1.0).E(last), jobs[1])
-        show("the same, by `see`", *map(ms, (ours, theirs, plain)), f"{theirs / ours:.1f}x", "", "")
+        show("the same, by `see`", *timings(ours, theirs, plain), "", "", "")
+
+
+def timings(ours, theirs, plain):
+    return *map(ms, (ours, theirs, plain)), f"{theirs / ours:.1f}x", f"{ours / plain:.2f}x"
 
 
 def chain_of_coins(length):
@@ -187,11 +198,12 @@ def show(*cells):
 
 def beside_dowhy():
     gcm.config.disable_progress_bars()
-    show("Table", "Ladder ms", "DoWhy ms", "NumPy ms", "Speed-up", "Peak / table", "DoWhy's")
-    show(*["---"] * 7)
+    times = "Ladder ms", "DoWhy ms", "NumPy ms", "DoWhy / Ladder", "Ladder / NumPy"
+    show("Table", *times, "Goal", "Peak / table", "DoWhy's")
+    show(*["---"] * 9)
     for rows, width in SHAPES:
-        for curved in (False, True):
-            compare(rows, width, curved)
+        for curve in CURVES:
+            compare(rows, width, curve)
 
 
 def main():

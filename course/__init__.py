@@ -18,10 +18,10 @@ study and studies/ for reading data, and plots/.
 """
 
 from course import plots
+from course.bounds.study import Study
 from course.checks import Mistake, expect
 from course.equations.inverses import invertible
-from course.expressions import variables
+from course.language.expressions import variables
 from course.scm import SCM
-from course.study import Study
 
 __all__ = ["SCM", "Mistake", "Study", "expect", "invertible", "plots", "variables"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from course import notation
+from course.language import notation
 
 
 class Estimate(float):

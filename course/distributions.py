@@ -6,25 +6,37 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from course.answers import Estimate
-from course.equations.columns import distinct
-from course.equations.noise import Noise
-from course.expressions import apply
-from course.notation import plain
-from course.rounding import equal
+from course.language.arrays import distinct
+from course.language.expressions import apply
+from course.language.notation import plain
+from course.language.tolerances import equal
+
+if TYPE_CHECKING:
+    from course.plots.canvas import Picture
+
+
+class NoiseTerm(Protocol):
+    """What a piece needs to know of its noise."""
+
+    @property
+    def moments(self) -> tuple[float, float] | None: ...
+    def cdf(self, value: float) -> float: ...
+    def quantile(self, share: float) -> float: ...
+    def log_density(self, value: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass
 class Piece:
-    """With probability `share`, the answer is `constant + sum(slope * noise)`."""
+    """A component of a mixture: `constant + sum(slope * noise)`, with probability `share`."""
 
     share: float
     constant: float
-    terms: list[tuple[float, Noise]]
+    terms: Sequence[tuple[float, NoiseTerm]]
 
     def moments(self) -> tuple[float, float]:
         terms = [(slope, *(noise.moments or (math.nan, math.nan))) for slope, noise in self.terms]
@@ -72,7 +84,7 @@ class Distribution:
         numbers = self._numbers()
         parts = self.weights * numbers
         mean = parts.sum() + sum(piece.share * piece.moments()[0] for piece in self.pieces)
-        # If all but impossible values still count, the sum over an endless tail does not settle.
+        # If the least likely values still add to the sum, it does not converge.
         if not math.isfinite(mean) or abs(parts[self.weights < 1e-250]).sum() > 1e-12:
             raise ValueError(
                 f"{self.name} has no finite mean: it can be infinite, or its tails are too heavy. "
@@ -150,10 +162,10 @@ class Distribution:
         shares, edges = np.histogram(self._numbers(), 60, (low, high), weights=self.weights)
         return (edges[1:] + edges[:-1]) / 2, shares / np.diff(edges)
 
-    def plot(self, alt: str | None = None) -> Any:
-        from course.plots.spreads import spread
+    def plot(self, alt: str | None = None) -> Picture:
+        from course.plots.density import density
 
-        return spread(self, alt)
+        return density(self, alt)
 
     def summary(self) -> str:
         """The value if there is only one; otherwise a few words on the spread."""

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from course.notation import plain
+from course.language.notation import plain
+from course.language.tolerances import within
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from course.plots import Picture
+    from course.plots.canvas import Picture
 
 
 class Populations(NamedTuple):
@@ -68,9 +69,9 @@ class Interval:
 
     def plot(self, alt: str | None = None) -> Picture:
         """The interval as a bar."""
-        from course import plots
+        from course.plots.bars import bounds
 
-        return plots.bounds({self.question: self}, alt=alt)
+        return bounds({self.question: self}, alt=alt)
 
     def _source(self) -> Source:
         if self.source is None:
@@ -87,11 +88,10 @@ class Interval:
         return (self.lower, self.upper)[index]
 
     def __contains__(self, value: float) -> bool:
-        rounding = 1e-9 * max(abs(self.lower), abs(self.upper)) + 1e-15
-        return self.lower - rounding <= value <= self.upper + rounding
+        return within(value, self.lower, self.upper)
 
     def __float__(self) -> float:
-        if self.upper not in Interval(self.lower, self.lower):
+        if not within(self.upper, self.lower, self.lower):
             raise ValueError(f"{self:g} is a range, not one number. Use .lower or .upper.")
         return float(self.lower)
 
@@ -108,12 +108,12 @@ class Interval:
             return f"{self.question} = {lower}"
         return f"{lower} ≤ {self.question} ≤ {upper}"
 
-    def _small_print(self) -> str:
+    def _assumed(self) -> str:
         assumed = "assuming " + (", ".join(self.assumptions) or "nothing")
         return "; ".join((assumed, *self.notes)) if self.question else ""
 
     def __repr__(self) -> str:
-        return f"{self._claim()} ({self._small_print()})" if self.question else self._claim()
+        return f"{self._claim()} ({self._assumed()})" if self.question else self._claim()
 
     def _repr_html_(self) -> str:
         left, right = min(0, self.lower), max(1, self.upper)
@@ -126,5 +126,5 @@ class Interval:
             '<div style="width:280px;background:#8883;border-radius:4px;margin:6px 0">'
             f'<div style="margin-left:{272 * start:.0f}px;width:{8 + 272 * length:.0f}px;'
             f'height:8px;background:#009E73;border-radius:4px"></div></div>{right:.3g}</div>'
-            f'<div style="font-size:0.9em;opacity:0.75">{escape(self._small_print())}</div>'
+            f'<div style="font-size:0.9em;opacity:0.75">{escape(self._assumed())}</div>'
         )

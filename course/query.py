@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from course import engines, notation
+from course import engines
 from course.answers import Estimate
 from course.distributions import Distribution
 from course.engines import SAMPLES
 from course.engines.refusals import Impossible
-from course.engines.worlds import Network, event
-from course.explanation import Explanation, explain
-from course.expressions import (
+from course.engines.worlds import Mechanisms, Network, event
+from course.language import notation
+from course.language.arrays import Value
+from course.language.expressions import (
+    Action,
     Expression,
     Variable,
     as_action,
@@ -21,13 +23,15 @@ from course.expressions import (
     latex,
     mentioned,
     under,
-    unknown,
 )
+from course.language.spelling import unknown
+from course.solvers import solver
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from course.scm import SCM
+    from course.plots.canvas import Picture
+    from course.topics.explanation import Explanation
 
 MOST_SAMPLES = 10**7
 MOST_CELLS = 10**9
@@ -48,10 +52,9 @@ class Query:
     (0 (exact), 1 (exact), 0.5 (exact))
     """
 
-    def __init__(
-        self, model: SCM, evidence: tuple[Expression, ...], action: Mapping[str, Expression]
-    ) -> None:
+    def __init__(self, model: Query, evidence: tuple[Expression, ...], action: Action) -> None:
         self.model, self.evidence, self.action = model, evidence, action
+        self.mechanisms: Mechanisms = model.mechanisms
 
     def see(self, /, *events: Expression, **values: Any) -> Query:
         """Rung 1: keep the units with these values, or for which these events hold."""
@@ -63,7 +66,7 @@ class Query:
         facts = tuple(map(self._checked, as_events(events, values)))
         return Query(self.model, self.evidence + facts, {})
 
-    def do(self, /, **action: Any) -> SCM:
+    def do(self, /, **action: Any) -> Query:
         """Rung 2 is for a whole model, so this says what to write instead."""
         raise ValueError(
             "do(...) after see(...) or imagine(...) could mean two things. For the same units in "
@@ -78,12 +81,14 @@ class Query:
         """
         return Query(self.model, self.evidence, {**self.action, **self._checked_action(action)})
 
+    @solver
     def E(
         self, quantity: Expression | str, *, samples: int = SAMPLES, seed: int | None = 0
     ) -> Estimate:
         """The expected value. `samples` and `seed` matter only if it has to be sampled."""
         return self._answer(quantity, samples, seed, moments_only=True).mean
 
+    @solver
     def P(
         self, /, *events: Expression, samples: int = SAMPLES, seed: int | None = 0, **values: Any
     ) -> Estimate:
@@ -95,12 +100,14 @@ class Query:
             whole = whole & other
         return self._answer(event(whole), samples, seed).chance_of(1)
 
+    @solver
     def distribution(
         self, quantity: Expression | str, *, samples: int = SAMPLES, seed: int | None = 0
     ) -> Distribution:
         """The whole distribution, with `mean`, `sd`, `interval()`, `quantile()` and `plot()`."""
         return self._answer(quantity, samples, seed)
 
+    @solver
     def joint(self, *quantities: Expression | str) -> dict[tuple[Any, ...], float]:
         """The exact probability of each combination of values, where the noise is finite.
 
@@ -111,7 +118,7 @@ class Query:
         >>> {y: round(p, 3) for y, p in model.joint(Y(X=0), Y(X=1)).items()}
         {(0, 1): 0.8, (1, 1): 0.2}
         """
-        network = Network(self.model.mechanisms, self.evidence)
+        network = Network(self.mechanisms, self.evidence)
         targets = [network.node(under(self._checked(x), self.action)) for x in quantities]
         found = engines.joint(network, targets)
         columns = [found.columns[target].tolist() for target in targets]
@@ -120,6 +127,7 @@ class Query:
             table[tuple(values)] = table.get(tuple(values), 0) + chance
         return table
 
+    @solver
     def pn(self, cause: Any, effect: Any, **options: Any) -> Estimate:
         """The probability of necessity, P(Y(X=0) == 0 | X=1, Y=1).
 
@@ -128,10 +136,12 @@ class Query:
         """
         return self._attribute("PN", cause, effect, **options)
 
+    @solver
     def ps(self, cause: Any, effect: Any, **options: Any) -> Estimate:
         """The probability of sufficiency, P(Y(X=1) == 1 | X=0, Y=0). Options are as for `pn`."""
         return self._attribute("PS", cause, effect, **options)
 
+    @solver
     def pns(self, cause: Any, effect: Any, **options: Any) -> Estimate:
         """The probability of necessity and sufficiency, P(Y(X=1) == 1, Y(X=0) == 0)."""
         return self._attribute("PNS", cause, effect, **options)
@@ -140,10 +150,12 @@ class Query:
         """The distribution of a noise term before the evidence."""
         return self.model.distribution(noise)
 
+    @solver
     def posterior(self, noise: str) -> Distribution:
         """The distribution of a noise term given the evidence."""
         return Query(self.model, self.evidence, {}).distribution(noise)
 
+    @solver
     def abduct(self) -> pd.DataFrame:
         """A table of the noise given the evidence. Where `sd` is 0, the evidence has fixed it.
 
@@ -152,7 +164,7 @@ class Query:
         import pandas as pd
 
         rows = {}
-        for name in self.model.noise:
+        for name in self.mechanisms.noise:
             found = self.posterior(name)
             try:
                 rows[name] = (float(found.mean), float(found.sd), found.exact)
@@ -160,30 +172,35 @@ class Query:
                 rows[name] = (float("nan"), float("nan"), found.exact)
         return pd.DataFrame.from_dict(rows, orient="index", columns=["mean", "sd", "exact"])
 
+    @solver
     def explain(self, quantity: Expression | str) -> Explanation:
         """Abduction, action and prediction, worked with this unit's numbers."""
-        return explain(self, self._checked(quantity))
+        from course.topics.explanation import explain
 
+        return explain(self.mechanisms, self.evidence, self.action, self._checked(quantity))
+
+    @solver
     def sample(self, n: int, seed: int | None = 0, *, noise: bool = False) -> pd.DataFrame:
         """A table of `n` units that fit the evidence. `noise=True` adds their noise."""
         import pandas as pd
 
-        names = [*(self.model.noise if noise else ()), *self.model.equations]
+        names = [*(self.mechanisms.noise if noise else ()), *self.mechanisms.equations]
         _check_count("n", n, 1, MOST_CELLS // max(len(names), 10))
         check_seed(seed)
-        network = Network(self.model.mechanisms, self.evidence)
+        network = Network(self.mechanisms, self.evidence)
         targets = [network.node(Variable(name, self.action)) for name in names]
         columns = engines.draw(network, targets, n, seed)
         return pd.DataFrame(dict(zip(names, columns, strict=True)))
 
-    def plot(self) -> Any:
+    def plot(self) -> Picture:
         """The twin graph if an action is imagined; otherwise the noise before and after."""
-        from course import plots
+        from course.plots.abduction import noise
+        from course.plots.graphs import twin
 
         if not self.action:
-            return plots.noise(self)
+            return noise(self)
         action: dict[str, Any] = {k: getattr(x, "value", x) for k, x in self.action.items()}
-        return plots.twin(self.model, **action)
+        return twin(self.model, **action)
 
     def __repr__(self) -> str:
         seen = ", ".join(map(str, self.evidence))
@@ -204,43 +221,30 @@ class Query:
         _check_count("samples", samples, 100, MOST_SAMPLES)
         check_seed(seed)
         quantity = under(self._checked(quantity), self.action)
-        network = Network(self.model.mechanisms, self.evidence)
-        answer = engines.distribution(network, network.node(quantity), samples, seed, moments_only)
-        answer.name = str(quantity)
-        return answer
+        return engines.answer(self.mechanisms, self.evidence, quantity, samples, seed, moments_only)
 
     def _attribute(
         self,
-        kind: str,
-        cause: Any,
-        effect: Any,
-        treated: Any = None,
-        untreated: Any = None,
+        kind: Literal["PN", "PS", "PNS"],
+        cause: Expression | str,
+        effect: Expression | str,
+        treated: Value = None,
+        untreated: Value = None,
         **options: Any,
     ) -> Estimate:
+        from course.topics.attribution import contrast, definition, undefined
+
         cause, effect = self._checked(cause), event(self._checked(effect))
         if not isinstance(cause, Variable) or cause.action or self.action:
             raise ValueError(f"{kind} imagines its own worlds: give it a plain variable as cause.")
-        if treated is None or untreated is None:
-            if self.model.P((cause != 0) & (cause != 1)) > 0:
-                raise ValueError(
-                    f"{cause} is not always 0 or 1, so say which two values {kind} compares: "
-                    "treated=..., untreated=..."
-                )
-            treated = 1 - (untreated or 0) if treated is None else treated
-            untreated = 1 - treated if untreated is None else untreated
-        with_it, without = (under(effect, as_action({cause.name: x})) for x in (treated, untreated))
-        if kind == "PNS":
-            return self.P(with_it, ~without, **options)
-        seen, happened, asked = (treated, 1, ~without) if kind == "PN" else (untreated, 0, with_it)
+        treated, untreated = contrast(kind, cause, treated, untreated, self.model.P)
+        given, asked = definition(kind, cause, effect, treated, untreated)
         try:
-            return self.see(cause == seen, effect == happened).P(asked, **options)
+            return self.see(*given).P(*asked, **options)
         except Impossible as error:
-            raise ValueError(
-                f"{kind} is undefined: it is about the units with {cause} = {seen!r} in which the "
-                f"effect {'occurs' if happened else 'does not occur'}, and none were found. "
-                "Check the model, or ask for PNS, which is about everyone."
-            ) from error
+            if kind == "PNS":
+                raise
+            raise undefined(kind, cause, treated, untreated) from error
 
     def _checked(self, quantity: Any) -> Expression:
         quantity = Variable(quantity, {}) if isinstance(quantity, str) else quantity
@@ -258,7 +262,7 @@ class Query:
         return {name: self._checked(value) for name, value in as_action(action).items()}
 
     def _check_names(self, *names: str) -> None:
-        parts = self.model.mechanisms
+        parts = self.mechanisms
         for name in names:
             if name not in parts.equations and name not in parts.noise:
                 raise unknown(name, [*parts.equations, *parts.noise])

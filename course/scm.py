@@ -6,18 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any
 
-from course import notation, tables
+from course.engines import batch
 from course.engines.worlds import Mechanisms
-from course.equations.equation import Equation
-from course.equations.fitting import fit_linear
 from course.equations.formulas import formula, law
 from course.equations.inverses import Inverse, invertible
 from course.equations.noise import as_noise
-from course.expressions import Constant, Expression, as_expression
+from course.equations.vectorised import Vectorised
+from course.language import notation
+from course.language.expressions import Constant, Expression, as_expression
 from course.query import Query, check_seed
+from course.solvers import solver
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from course.plots.canvas import Picture
 
 
 class SCM(Query):
@@ -44,7 +47,6 @@ class SCM(Query):
     """
 
     def __init__(self, /, **parts: Any) -> None:
-        super().__init__(self, (), {})
         if not parts:
             raise ValueError("A model needs noise and equations: SCM(U=norm(), X=lambda U: U).")
         noise, equations = {}, {}
@@ -52,7 +54,7 @@ class SCM(Query):
             if isinstance(part, Expression):
                 raise ValueError(f"Write {name} as a function of its parents: lambda ...: {part}")
             if callable(part) and not hasattr(part, "rvs"):
-                equations[name] = Equation(f"The equation for {name}", part, parts)
+                equations[name] = Vectorised(f"The equation for {name}", part, parts)
             else:
                 noise[name] = as_noise(name, part)
         equations = {name: equations[name] for name in _causal_order(equations)}
@@ -62,6 +64,7 @@ class SCM(Query):
             if isinstance(part, invertible)
         }
         self.mechanisms = Mechanisms(noise, equations, inverses)
+        super().__init__(self, (), {})
 
     @property
     def noise(self) -> dict[str, Any]:
@@ -84,6 +87,7 @@ class SCM(Query):
         replaced = {name: _as_equation(name, setting) for name, setting in action.items()}
         return SCM(**{**self.noise, **self.equations, **replaced})
 
+    @solver
     def counterfactuals(
         self, frame: pd.DataFrame, /, *, seed: int | None = None, **action: Any
     ) -> pd.DataFrame:
@@ -106,7 +110,7 @@ class SCM(Query):
         for setting in action.values():
             if isinstance(setting, Expression):
                 self._checked(setting)
-        return tables.counterfactuals(self.mechanisms, frame, action, seed)
+        return batch.counterfactuals(self.mechanisms, frame, action, seed)
 
     @classmethod
     def fit(cls, frame: pd.DataFrame, parents: Mapping[str, Sequence[str]]) -> SCM:
@@ -119,13 +123,15 @@ class SCM(Query):
         >>> round(SCM.fit(frame, {"Y": ["X"]}).equations["Y"].slopes["X"], 3)
         2.0
         """
+        from course.topics.fitting import fit_linear
+
         return cls(**fit_linear(frame, parents))
 
-    def plot(self) -> Any:
+    def plot(self) -> Picture:
         """The causal graph."""
-        from course import plots
+        from course.plots.graphs import graph
 
-        return plots.graph(self)
+        return graph(self)
 
     def __repr__(self) -> str:
         lines = [f"{name} ~ {law(distribution)}" for name, distribution in self.noise.items()]
@@ -141,7 +147,7 @@ class SCM(Query):
         return r"$$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$$"
 
 
-def _causal_order(equations: Mapping[str, Equation]) -> list[str]:
+def _causal_order(equations: Mapping[str, Vectorised]) -> list[str]:
     """Causes before effects: the order in which they were written, if that will do."""
     causes = {k: [p for p in v.parents if p in equations] for k, v in equations.items()}
     place = {name: i for i, name in enumerate(equations)}

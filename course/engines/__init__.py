@@ -20,7 +20,8 @@ from course.engines import finite, linear, sampled
 from course.engines.case import Case
 from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Impossible, Inexact
-from course.engines.worlds import Network, Node
+from course.engines.worlds import Mechanisms, Network, Node
+from course.language.expressions import Expression
 
 SAMPLES = 100_000
 LOG_TINY = math.log(1e-250)
@@ -52,10 +53,24 @@ class Start:
 
 
 @np.errstate(all="ignore")
-def distribution(
-    network: Network, target: Node, samples: int, seed: int | None, moments_only: bool = False
+def answer(
+    model: Mechanisms,
+    evidence: Sequence[Expression],
+    quantity: Expression,
+    samples: int = SAMPLES,
+    seed: int | None = 0,
+    moments_only: bool = False,
 ) -> Distribution:
-    """The distribution of the target, given the network's evidence."""
+    """The distribution of a quantity, given the evidence."""
+    network = Network(model, evidence)
+    found = _distribution(network, network.node(quantity), samples, seed, moments_only)
+    found.name = str(quantity)
+    return found
+
+
+def _distribution(
+    network: Network, target: Node, samples: int, seed: int | None, moments_only: bool
+) -> Distribution:
     starts = []
     for start in _starts(network, [target]):
         starts.append(start)
@@ -64,11 +79,11 @@ def distribution(
         if not start.cases:
             continue
         with suppress(Inexact):
-            answer = linear.predict(start.cases, target, moments_only)
+            found = linear.predict(start.cases, target, moments_only)
             if not linear.is_weighed(start.cases):
                 # The evidence fixes the answer, provided that it can happen: find one such unit.
                 _sampler(starts[0], seed).sample([], min(samples, 10_000), enough=0)
-            return answer
+            return found
     sample = _sample(starts[0], [target], samples, seed)
     return Distribution(sample.columns[0], sample.weights, sampled=True)
 

@@ -16,7 +16,7 @@ import numpy as np
 from course.engines.worlds import Node, compute
 from course.equations.affine import Affine, NotLinear, constant_of, line, slopes_of
 from course.equations.noise import Noise, standard_normal
-from course.rounding import close, equal
+from course.language.tolerances import close, equal
 
 
 class Split(BaseException):

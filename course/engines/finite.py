@@ -13,8 +13,9 @@ import numpy as np
 
 from course.engines.refusals import Inexact, impossible
 from course.engines.worlds import Network, Node, compute
-from course.equations.columns import distinct, spread, take
-from course.rounding import equal
+from course.equations.columns import take
+from course.language.arrays import distinct, spread
+from course.language.tolerances import equal
 
 FEW_UNITS = 256
 MOST_ROWS = 2**20
@@ -87,7 +88,7 @@ def _rule_out(noise: Tables, evidence: Evidence) -> float:
             continue  # Other evidence may exclude the values at which the equation fails.
         fits = equal(spread(found, len(values)), seen)
         if not fits.any():
-            raise impossible(node.name, seen, found)
+            raise impossible(node, seen, found)
         noise[free[0]] = values[fits], chances[fits] / chances[fits].sum()
         log_left += math.log(chances[fits].sum())
     return log_left
@@ -106,7 +107,7 @@ def _list_units(
         found = compute(node, values)
         fits = np.broadcast_to(equal(found, seen), len(chances)) & (chances > 0)
         if not fits.any():
-            raise impossible(node.name, seen, found)
+            raise impossible(node, seen, found)
         if not fits.all():
             values, chances = {n: take(value, fits) for n, value in values.items()}, chances[fits]
     columns = {node: spread(compute(node, values), len(chances)) for node in wanted}

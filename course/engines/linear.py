@@ -17,7 +17,8 @@ from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Inexact, impossible
 from course.engines.worlds import Node
 from course.equations.affine import Affine, NotLinear
-from course.equations.columns import as_column, same, take
+from course.equations.columns import same, take
+from course.language.arrays import as_column
 
 MOST_CASES = 4096
 MOST_SPLITS = 512
@@ -119,7 +120,7 @@ def _observe_all(cases: list[Case], evidence: Evidence) -> tuple[list[Case], Evi
         except NotLinear:
             left.append((node, seen))
         if not cases:
-            raise impossible(node.name, seen)
+            raise impossible(node, seen)
     return cases, left
 
 

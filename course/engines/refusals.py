@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from course.expressions import unknown
-from course.notation import plain
+from course.engines.worlds import Node
+from course.language.notation import plain
+from course.language.spelling import unknown
 
 
 class Inexact(Exception):
@@ -16,14 +17,14 @@ class Impossible(ValueError):
     """No unit fits the evidence."""
 
 
-def impossible(name: str = "", seen: Any = None, found: Any = None) -> Impossible:
+def impossible(node: Node | None = None, seen: Any = None, found: Any = None) -> Impossible:
     """Say that the evidence cannot happen and, if that is known, which part of it."""
-    cause = f"no unit has {fact(name, seen)} together with the rest" if name else "no unit fits it"
+    cause = f"no unit has {fact(node, seen)} together with the rest" if node else "no unit fits it"
     message = (
         f"The evidence is impossible: in this model {cause}. "
         "Check the values, or give the model noise that can produce them."
     )
-    if name == "the question":
+    if node and node.is_operation:
         message += " To equate two continuous variables, write see(Y - X == 0)."
     words = [x for x in np.ravel(found)[:1000].tolist() if isinstance(x, str)]
     if words:
@@ -33,14 +34,14 @@ def impossible(name: str = "", seen: Any = None, found: Any = None) -> Impossibl
     return Impossible(message)
 
 
-def fact(name: str, seen: Any) -> str:
-    return "that event" if name == "the question" else f"{name} = {plain(seen)}"
+def fact(node: Node, seen: Any) -> str:
+    return "that event" if node.is_operation else f"{node.name} = {plain(seen)}"
 
 
-def needs_inverse(name: str, seen: Any) -> ValueError:
+def needs_inverse(node: Node, seen: Any) -> ValueError:
     return ValueError(
-        f"Cannot work back from {fact(name, seen)} to the noise: {name} is continuous, and its "
-        "equation is not additive in its noise. Declare the inverse, as in "
+        f"Cannot work back from {fact(node, seen)} to the noise: {node.name} is continuous, and "
+        "its equation is not additive in its noise. Declare the inverse, as in "
         "Y=invertible(lambda X, U: np.exp(X + U), U=lambda X, Y: np.log(Y) - X), "
         "or give a range as evidence, as in see(Y > 1, Y < 1.1). If it is additive, "
         "take away any float() or math function around the noise, which hides that."

@@ -8,8 +8,8 @@ import numpy as np
 
 from course.engines.worlds import Node, compute
 from course.equations.affine import Affine, NotLinear, line, substitute
-from course.equations.columns import spread
-from course.rounding import agree
+from course.language.arrays import spread
+from course.language.tolerances import agree
 
 
 class Rows:

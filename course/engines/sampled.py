@@ -18,8 +18,9 @@ from course.engines.refusals import Impossible, fact, needs_inverse
 from course.engines.rows import Rows
 from course.engines.worlds import Node, ancestors, compute
 from course.equations.affine import Affine, NotLinear
-from course.equations.columns import common_type, spread, take
-from course.rounding import agree, equal
+from course.equations.columns import take
+from course.language.arrays import common_type, spread
+from course.language.tolerances import agree, equal
 
 MOST_ROUNDS = 20
 """With rare evidence, up to this many times as many units are drawn as were asked for."""
@@ -181,7 +182,7 @@ class Sampler:
                 nudged[unknown] = drawn[unknown] + 1e-8 * (middle - drawn[unknown])
         change = abs(compute(node, nudged) - compute(node, drawn))
         if np.any((change > 0) & (change < 1e-4 * (1 + abs(seen)))):
-            raise needs_inverse(node.name, seen)
+            raise needs_inverse(node, seen)
 
     def _batch(self, targets: Sequence[Node], size: int) -> list[list[np.ndarray]]:
         """The units that fit: their numbers of densities, log weights, and the targets' values."""
@@ -211,9 +212,9 @@ class Sampler:
     def _blame(self, node: Node | None = None, seen: Any = None, found: Any = None) -> None:
         """Note what to say if no unit ever gets past this fact."""
         if node and isinstance(found, np.ndarray) and len(np.unique(found)) > math.sqrt(len(found)):
-            self.refusal = needs_inverse(node.name, seen)
+            self.refusal = needs_inverse(node, seen)
         else:
-            culprit = f"had {fact(node.name, seen)} together with the rest" if node else "fitted it"
+            culprit = f"had {fact(node, seen)} together with the rest" if node else "fitted it"
             self.refusal = Impossible(
                 f"The evidence is impossible, or too rare to sample: no simulated unit {culprit}. "
                 "Check the values, or raise samples=."

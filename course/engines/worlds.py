@@ -7,7 +7,7 @@ reaches its children as a constant, so evidence cuts the graph into smaller piec
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear
-from course.equations.equation import Equation
 from course.equations.inverses import Inverse
 from course.equations.noise import Noise
-from course.expressions import LOGIC, Constant, Expression, Operation, Variable, apply
-from course.notation import plain
+from course.equations.vectorised import Vectorised
+from course.language.expressions import LOGIC, Constant, Expression, Operation, Variable, apply
+from course.language.notation import plain
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Mechanisms:
     """What a model is made of. The equations are in causal order."""
 
     noise: Mapping[str, Noise]
-    equations: Mapping[str, Equation]
+    equations: Mapping[str, Vectorised]
     inverses: Mapping[str, Sequence[Inverse]]
 
 
@@ -39,7 +39,8 @@ class Node:
     parents: tuple[Node, ...] = ()
     function: Callable[..., Any] = lambda: None
     noise: Noise | None = None
-    inverses: Sequence[Inverse] = field(default=())
+    inverses: Sequence[Inverse] = ()
+    is_operation: bool = False  # Such as Y - X in a question, which has no name to report.
 
 
 class Network:
@@ -81,9 +82,12 @@ class Network:
         if expression.symbol in LOGIC:
             operands = tuple(map(event, operands))
         parents = tuple(map(self.node, operands))
-        label = str(expression.operands[0]) if expression.symbol == "event" else "the question"
-        function = partial(_operate, expression.symbol, label)
-        return self._add((expression.symbol, parents), Node(label, parents, function))
+        if expression.symbol == "event":
+            node = Node(str(operands[0]), parents, partial(_truth, str(operands[0])))
+        else:
+            function = partial(_operate, expression.symbol)
+            node = Node("the question", parents, function, is_operation=True)
+        return self._add((expression.symbol, parents), node)
 
     def constant(self, value: Any) -> Node:
         value = int(value) if isinstance(value, bool) else value
@@ -160,9 +164,7 @@ def _as_fact(evidence: Expression) -> tuple[Expression, Any]:
     return event(evidence), 1
 
 
-def _operate(symbol: str, label: str, *operands: Any) -> Any:
-    if symbol == "event":
-        return _truth(label, operands[0])
+def _operate(symbol: str, *operands: Any) -> Any:
     try:
         result = apply(symbol, *operands)
     except (TypeError, ValueError, ArithmeticError) as error:

@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from course.equations.standins import Column
+from course.equations.tracers import Column
 
 
 class NotLinear(BaseException):
@@ -130,6 +130,10 @@ def constant_of(value: Any) -> Any:
 
 def slopes_of(value: Any) -> dict[Any, Any]:
     return value.slopes if isinstance(value, Affine) else {}
+
+
+def has_unknowns(values: Sequence[Any]) -> bool:
+    return any(isinstance(value, Affine) for value in values)
 
 
 def substitute(value: Any, known: dict[Any, Any]) -> Any:

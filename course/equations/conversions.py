@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear, slopes_of
-from course.equations.columns import as_column
-from course.equations.standins import Column
+from course.equations.tracers import Column
+from course.language.arrays import as_column
 
 
 def as_scalar(result: Any) -> Any:

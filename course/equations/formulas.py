@@ -6,17 +6,24 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from course import notation
 from course.equations.equation import Equation
-from course.expressions import Expression, Variable, as_expression, latex
+from course.language import notation
+from course.language.expressions import Expression, Variable, as_expression, latex
+
+
+class _Symbol(Variable):
+    """Never the same as another, so that `1 if X == M else 0` prints in full when both are 2."""
+
+    def same_as(self, other: object) -> bool:
+        return False
 
 
 def formula(name: str, equation: Equation, known: Mapping[str, Any]) -> tuple[str, str]:
     """The right-hand side as text and as LaTeX, with numbers in place of the known parents."""
-    # A number in the disguise of a variable is written out, and not added up.
+    # Wrap known values as symbols, so that `2 + 3` prints unevaluated.
     shown = {p: notation.plain(known[p]) if p in known else p for p in equation.parents}
     with suppress(Exception):
-        traced = equation.function(**{p: Variable(text, {}) for p, text in shown.items()})
+        traced = equation.function(**{p: _Symbol(text, {}) for p, text in shown.items()})
         if isinstance(traced, Expression | int | float) or not equation.parents:
             return str(as_expression(traced)), latex(as_expression(traced))
     with suppress(OSError, TypeError, ValueError, SyntaxError):

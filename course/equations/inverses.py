@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear, substitute
-from course.equations.columns import size_of, spread, take
-from course.equations.equation import Equation, unvectorised
-from course.expressions import unknown
-from course.notation import plain
-from course.rounding import equal
+from course.equations.columns import size_of, take
+from course.equations.equation import unvectorised
+from course.equations.vectorised import Vectorised
+from course.language.arrays import spread
+from course.language.notation import plain
+from course.language.spelling import unknown
+from course.language.tolerances import equal
 
 
 class invertible:
@@ -45,15 +47,15 @@ class invertible:
 class Inverse:
     """The solution of one equation for one of its parents, which is checked before it is used."""
 
-    def __init__(self, name: str, equation: Equation, parent: str, solution: Any) -> None:
+    def __init__(self, name: str, equation: Vectorised, parent: str, solution: Any) -> None:
         if parent not in equation.parents:
             error = unknown(parent, equation.parents, "argument")
             raise ValueError(f"The inverse of {name} must solve for one of its arguments. {error}")
         self.name, self.parent, self.position = name, parent, equation.parents.index(parent)
         # The inverse's arguments are the equation's, with the result in place of the unknown.
         self.names = self._with(equation.parents, name)
-        self.forward = Equation(equation.label, equation.function, equation.parents, strict=False)
-        self.backward = Equation(f"The inverse of {name}", solution, self.names, strict=False)
+        self.forward = Vectorised(equation.label, equation.function, equation.parents, strict=False)
+        self.backward = Vectorised(f"The inverse of {name}", solution, self.names, strict=False)
 
     def applies(self, values: Sequence[Any]) -> bool:
         """Whether this parent is the only unknown one."""
@@ -116,6 +118,6 @@ class Inverse:
         return [replacement if i == self.position else x for i, x in enumerate(values)]
 
 
-def _numbers(equation: Equation, values: list[Any], like: Any) -> Any:
+def _numbers(equation: Vectorised, values: list[Any], like: Any) -> Any:
     result, size = equation(*values), size_of([like])
     return np.asarray(spread(result, size) if size else result, float)[()]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from course.rounding import close
+from course.language.tolerances import close
 
 MOST_VALUES = 2**18
 """Discrete noise with more values than this is not listed, but handled like continuous noise."""

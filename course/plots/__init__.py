@@ -1,10 +1,10 @@
 """The pictures of the course. Each function returns a `Picture`, which a notebook shows."""
 
+from course.plots.abduction import noise
 from course.plots.bars import bounds
-from course.plots.beliefs import noise
 from course.plots.canvas import DO, GREY, IMAGINE, SEE, Picture, figure
 from course.plots.graphs import graph, twin
-from course.plots.people import units
+from course.plots.outcomes import units
 
 __all__ = [
     "DO",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from course.intervals import Interval
+from course.language.tolerances import within
 from course.plots.canvas import DO, GREY, IMAGINE, INK, Picture, brief, figure, literal, tint
 
 
@@ -36,7 +36,7 @@ def bounds(
     row_height = max(0.42, 0.1 + 0.17 * max(label.count("\n") + 1 for label in labels))
     height = 0.45 + row_height * len(rows) + 0.2 * bool(xlabel) + 0.3 * bool(marks)
     fig, ax = figure(figsize=(7.4, height))
-    lower, upper = np.array([tuple(interval) for interval in rows.values()]).T
+    lower, upper = np.array(list(rows.values())).T
     y = np.arange(len(rows))
     ax.barh(y, upper - lower, 0.18 / row_height, left=lower, color=tint(IMAGINE, 0.55), zorder=2)
     point = lower == upper
@@ -62,7 +62,7 @@ def bounds(
     return Picture(fig, alt or _description(rows, xlabel, marks))
 
 
-def _interval(label: Any, value: Any) -> Interval:
+def _interval(label: Any, value: Any) -> tuple[float, float]:
     try:
         lower, upper = map(float, value if np.iterable(value) else (value, value))
     except (TypeError, ValueError):
@@ -70,7 +70,11 @@ def _interval(label: Any, value: Any) -> Interval:
     if not np.isfinite([lower, upper]).all():
         raise ValueError(f"{label!r} runs from {lower} to {upper}. A bar needs finite ends.")
     # A formula can leave the ends of a single point the wrong way round in the last digit.
-    return Interval(lower, lower if upper in Interval(lower, lower) else upper)
+    if within(upper, lower, lower):
+        return lower, lower
+    if upper < lower:
+        raise ValueError(f"{lower} to {upper} is no interval. Give two numbers, the lower first.")
+    return lower, upper
 
 
 def _range(values: list[float]) -> tuple[float, float]:
@@ -93,15 +97,15 @@ def _wrapped(label: Any) -> str:
     return text if has_maths or "\n" in text else textwrap.fill(text, 32)
 
 
-def _in_words(interval: Interval) -> str:
+def _in_words(interval: tuple[float, float]) -> str:
     for figures in (3, 4, 5, 6):
         lower, upper = (brief(end, figures) for end in interval)
         if lower != upper:
             return f"{lower} to {upper}"
-    return brief(interval.lower)
+    return brief(interval[0])
 
 
-def _description(rows: dict[Any, Interval], xlabel: str, marks: dict[str, float]) -> str:
+def _description(rows: dict[Any, tuple[float, float]], xlabel: str, marks: dict[str, float]) -> str:
     bars = "; ".join(
         f"{label}: {_in_words(each)}".removeprefix(": ") for label, each in rows.items()
     )

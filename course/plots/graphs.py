@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from course.expressions import unknown
-from course.notation import plain
+from course.language.notation import plain
+from course.language.spelling import unknown
 from course.plots.canvas import DO, GREY, IMAGINE, INK, SEE, Picture, literal, sheet, symbol, tint
 
 NODE = 0.5  # inches, like all lengths here

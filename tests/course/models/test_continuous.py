@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from scipy.stats import bernoulli, cauchy, expon, laplace, logistic, norm, poisson, t, uniform
 
 from course import SCM, invertible, variables
-from course.equations.fitting import Linear
+from course.topics.fitting import Linear
 
 X, M, Y, U = variables("X M Y U")
 

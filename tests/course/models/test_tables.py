@@ -4,8 +4,9 @@ import pytest
 from pytest import approx
 from scipy.stats import bernoulli, expon, laplace, norm, poisson, uniform
 
-from course import SCM, invertible, tables, variables
-from course.tables import blocks, shifts
+from course import SCM, invertible, variables
+from course.engines import batch
+from course.engines.batch import blocks
 
 X, Y = variables("X Y")
 
@@ -143,7 +144,7 @@ SHARED = {
 
 @pytest.fixture
 def no_row_alone(monkeypatch):
-    monkeypatch.setattr(tables, "_ask", lambda *_: pytest.fail("a row needed its own query"))
+    monkeypatch.setattr(batch, "_ask", lambda *_: pytest.fail("a row needed its own query"))
 
 
 @pytest.mark.parametrize("name", SHARED)
@@ -221,9 +222,7 @@ def in_place(X, U):
         lambda X, U: (X > 0) + (X > 1) - (X > 2) + (3 * X).astype(int) + U,
     ],
 )
-def test_curves_plus_noise_are_rerun_on_several_cores(equation, monkeypatch):
-    monkeypatch.setattr(tables, "Blocks", None)
-    monkeypatch.setattr(shifts, "FEWEST_ROWS_PER_CORE", 100)
+def test_curves_plus_noise_are_rerun_for_all_rows_at_once(equation, no_row_alone):
     model = SCM(A=norm(), U=expon(), X=lambda A: A, Y=equation)
     units = model.sample(5001, noise=True)
     want = model.imagine(X=X + 1).sample(5001, noise=True)

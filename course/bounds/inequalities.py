@@ -12,8 +12,8 @@ from itertools import combinations
 from math import hypot
 from typing import NamedTuple
 
-from course.notation import plain
-from course.studies.tables import Share, Stratum, Table
+from course.bounds.data import Share, Stratum, Table
+from course.language.notation import plain
 
 TYPES = [(0, 0), (0, 1), (1, 0), (1, 1)]  # (Y0, Y1)
 HARMED = (1, 0)
@@ -24,7 +24,7 @@ class Floor(NamedTuple):
     """At least this share of people have one of these types; or all but it, if `negated`."""
 
     types: Types
-    label: str
+    label: str | None  # None for the 0 that monotonicity allows, which is not printed
     share: Share
     negated: bool = False
     premise: str = ""
@@ -41,13 +41,12 @@ class Inequality(NamedTuple):
     limit: int
 
     def sides(self) -> tuple[list[tuple[str, float]], list[tuple[str, float]]]:
-        left = [(f.label, f.share.value) for f in self.floors if not f.negated]
-        right = [(f.label, f.share.value) for f in self.floors if f.negated]
-        spare = self.limit - len(right)
+        left = [(f.label, f.share.value) for f in self.floors if f.label and not f.negated]
+        right = [(f.label, f.share.value) for f in self.floors if f.label and f.negated]
+        spare = self.limit - sum(f.negated for f in self.floors)
         if spare:
             (right if spare > 0 else left).append((str(abs(spare)), abs(spare)))
-        # Monotonicity allows no harm, and "+ 0" would only clutter.
-        return left, [term for term in right if term[0] != "0"]
+        return left, right
 
     def gap(self) -> float:
         """By how much it fails, beyond the rounding of floats."""
@@ -88,7 +87,7 @@ def _floors(stratum: Stratum) -> Iterator[Floor]:
         else:
             yield from _chosen(z, table)
     if stratum.harm_limit == 0:
-        yield Floor(_all_but(HARMED), "0", Share(0), True, "Y is monotone in X")
+        yield Floor(_all_but(HARMED), None, Share(0), True, "Y is monotone in X")
     elif stratum.harm_limit < 1:
         premise = f"at most {plain(stratum.harm_limit)} are harmed"
         yield Floor(_all_but(HARMED), "max_harm", Share(stratum.harm_limit), True, premise)

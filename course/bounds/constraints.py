@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from course.programme import Fact
-from course.studies.population import TYPE, Y0, Y1, Population, X
-from course.studies.tables import Share, Stratum
+from course.bounds.data import Share, Stratum
+from course.bounds.population import TYPE, Y0, Y1, Population, X
+from course.bounds.programme import Fact
 
 
 def facts(population: Population, uncertain_arms: bool = False) -> list[Fact]:

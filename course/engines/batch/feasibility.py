@@ -13,7 +13,7 @@ from course.engines.rows import Rows
 from course.engines.worlds import Node, ancestors, compute
 from course.equations.affine import slopes_of, substitute
 from course.equations.columns import take
-from course.rounding import agree
+from course.language.tolerances import agree
 
 ATTEMPTS = 16
 PROBES = (0, -1, *range(1, 63))

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from course.engines.batch import branches
+from course.engines.batch.feasibility import unknowns_of, witnessed
 from course.engines.rows import Rows
 from course.engines.worlds import Mechanisms, Network, Node, ancestors, compute
 from course.equations.affine import NotLinear, constant_of, slopes_of
-from course.equations.columns import size_of, store
-from course.expressions import Constant, Expression, Variable
-from course.rounding import agree
-from course.tables import branches
-from course.tables.witnesses import unknowns_of, witnessed
+from course.equations.columns import size_of
+from course.language.arrays import store
+from course.language.expressions import Constant, Expression, Variable
+from course.language.tolerances import agree
 
 BLOCK = 2**16
 """The most rows worked on at once: few enough to stay in the processor's cache."""
@@ -35,11 +36,6 @@ class Cell:
 def cells_in(settings: dict[str, Expression]) -> dict[str, Cell]:
     values = {name: getattr(setting, "value", None) for name, setting in settings.items()}
     return {name: value for name, value in values.items() if isinstance(value, Cell)}
-
-
-def block_size(rows: int, columns: int, working: int) -> int:
-    """Few enough rows that this many columns of working take no more room than the table."""
-    return min(BLOCK, max(2048, rows * columns // working))
 
 
 class Blocks:
@@ -64,7 +60,8 @@ class Blocks:
         """The columns that change, and in which rows they are settled."""
         results = {name: np.empty(size, bool) for name in self.changed}
         settled = np.zeros(size, bool)
-        step = block_size(size, len(self.given), working=32)
+        # A block needs some 32 columns of working memory, which should not outgrow the table.
+        step = min(BLOCK, max(2048, size * len(self.given) // 32))
         for start in range(0, size, step):
             block = slice(start, start + step)
             # If this fails, asking row by row finds the answer, or the row at fault.

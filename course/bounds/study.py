@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from course.studies import frames, reading, summary
-from course.studies.population import Population
-from course.studies.questions import Question
-from course.studies.refusal import require_fit
-from course.studies.tables import Stratum
+from course.bounds import frames, reading, summary
+from course.bounds.data import Stratum
+from course.bounds.population import Population
+from course.bounds.questions import Question
+from course.bounds.refusal import require_fit
 
 if TYPE_CHECKING:
     from pandas import DataFrame

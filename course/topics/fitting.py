@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from course.equations.columns import read_column
-from course.expressions import unknown
+from course.language.arrays import read_column
+from course.language.spelling import unknown
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from course.notation import plain
+from course.language.notation import plain
 
 
 class Share(NamedTuple):

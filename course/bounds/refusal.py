@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from course.notation import plain
-from course.programme import extremes
-from course.studies.facts import facts
-from course.studies.inequalities import failures
-from course.studies.population import Population
-from course.studies.questions import Question
+from course.bounds.constraints import facts
+from course.bounds.inequalities import failures
+from course.bounds.population import Population
+from course.bounds.programme import extremes
+from course.bounds.questions import Question
+from course.language.notation import plain
 
 # Whether sampling error could explain a failure; without counts there is no telling.
 VERDICTS = {

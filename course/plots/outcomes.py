@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from course.expressions import unknown
+from course.language.spelling import unknown
 from course.plots.canvas import (
     GREY,
     IMAGINE,

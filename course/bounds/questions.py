@@ -7,13 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from course.expressions import Expression, Variable, as_action, as_events, latex, under
+from course.bounds.population import Population
+from course.bounds.problem import Problem, Undefined
+from course.bounds.reading import read_payoffs
 from course.intervals import Interval
-from course.studies.population import Population
-from course.studies.problem import Problem, Undefined
-from course.studies.reading import read_payoffs
-
-Action = Mapping[str, Expression]
+from course.language.expressions import (
+    Action,
+    Expression,
+    Variable,
+    as_action,
+    as_events,
+    latex,
+    under,
+)
+from course.solvers import solver
 
 
 class Question:
@@ -47,6 +54,7 @@ class Question:
         """Rung 3: the same people, with X set whatever they really took."""
         return Question(self.population, self.done, self.evidence, self._setting(action))
 
+    @solver
     def P(self, /, *events: Expression, **values: Any) -> Interval:
         """Bounds on the probability that all these events hold: `P(Y(X=1) == 1, Y(X=0) == 0)`."""
         asked = [under(event, self._world) for event in as_events(events, values)]
@@ -54,11 +62,13 @@ class Question:
             raise ValueError("P needs an event, as in P(Y == 1).")
         return self._bounds(self._written("P", asked), self._where(asked))
 
+    @solver
     def E(self, quantity: Expression | str) -> Interval:
         """Bounds on a mean: `E(Y(X=1) - Y(X=0))`."""
         quantity = under(_as_variable(quantity), self._world)
         return self._bounds(self._written("E", [quantity]), self.population.values(quantity))
 
+    @solver
     def pn(self, cause: Any = None, effect: Any = None) -> Interval:
         """Necessity: of those with X=1 and Y=1, the share who would have had Y=0 without X.
 
@@ -67,31 +77,37 @@ class Question:
         x, y, y0, _ = self._variables(cause, effect)
         return self._named("PN", y0 == 0, x == 1, y == 1)
 
+    @solver
     def ps(self, cause: Any = None, effect: Any = None) -> Interval:
         """Sufficiency: of those with X=0 and Y=0, the share who would have had Y=1 with X."""
         x, y, _, y1 = self._variables(cause, effect)
         return self._named("PS", y1 == 1, x == 0, y == 0)
 
+    @solver
     def pns(self, cause: Any = None, effect: Any = None) -> Interval:
         """Necessity and sufficiency: the share who have Y=1 with X and Y=0 without it."""
         _, _, y0, y1 = self._variables(cause, effect)
         return self._named("PNS", y1 > y0)
 
+    @solver
     def harm(self) -> Interval:
         """The share in whom X prevents Y."""
         _, _, y0, y1 = self._variables()
         return self._named("harm", y1 < y0)
 
+    @solver
     def ate(self) -> Interval:
         """The average treatment effect."""
         _, _, y0, y1 = self._variables()
         return self._named("ATE", y1 - y0)
 
+    @solver
     def att(self) -> Interval:
         """The average effect on the treated: those who took X=1."""
         x, _, y0, y1 = self._variables()
         return self._named("ATT", y1 - y0, x == 1)
 
+    @solver
     def benefit(self, *, helped: float, always: float, never: float, harmed: float) -> Interval:
         """The mean gain from treating someone, given the gain for each response type.
 

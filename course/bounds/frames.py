@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from course.expressions import unknown
-from course.studies.reading import require_few_groups
-from course.studies.tables import Stratum, Table
+from course.bounds.data import Stratum, Table
+from course.bounds.reading import require_few_groups
+from course.language.spelling import unknown
 
 if TYPE_CHECKING:
     from pandas import DataFrame

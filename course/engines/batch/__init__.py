@@ -15,20 +15,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from course import engines
+from course.engines.batch import additive
+from course.engines.batch.blocks import Blocks, Cell, cells_in
 from course.engines.worlds import Mechanisms, Network
 from course.equations.affine import NotLinear
-from course.equations.columns import read_column, store, take
-from course.expressions import (
+from course.equations.columns import take
+from course.language.arrays import read_column, store
+from course.language.expressions import (
     Constant,
     Expression,
     Variable,
     as_expression,
     evaluate,
     mentioned,
-    unknown,
 )
-from course.tables.blocks import Blocks, Cell, cells_in
-from course.tables.shifts import shifted
+from course.language.spelling import unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +47,7 @@ def counterfactuals(
     seen = {name: Cell(read_column(series[name], name)) for name in _known(model, list(series))}
     settings = {name: _read_setting(name, value, frame) for name, value in action.items()}
     try:
-        results = _all_shifted(model, seen, settings, len(frame))
+        results = _additive(model, seen, settings, len(frame))
     except NotLinear:
         random = None if seed is None else np.random.default_rng(seed)
         results, settled = Blocks(model, seen, settings, random).run(len(frame))
@@ -55,7 +56,7 @@ def counterfactuals(
     return pd.DataFrame(columns, index=frame.index, copy=False)
 
 
-def _all_shifted(
+def _additive(
     model: Mechanisms, seen: dict[str, Cell], settings: dict[str, Expression], size: int
 ) -> dict[str, np.ndarray]:
     columns = {name: cell.column for name, cell in seen.items()}
@@ -65,7 +66,7 @@ def _all_shifted(
     values = {k: value.column if isinstance(value, Cell) else value for k, value in values.items()}
     if any(np.any(value != value) for value in values.values()):
         raise NotLinear
-    results = shifted(model, columns, values, size)
+    results = additive.counterfactuals(model, columns, values, size)
     return results | {name: np.full(size, value) for name, value in values.items()}
 
 
@@ -107,8 +108,7 @@ def _ask(
         return engines.draw(network, [network.node(x) for x in targets], count, random)
     answers = []
     for target in targets:
-        network = Network(model, evidence)
-        found = engines.distribution(network, network.node(target), 10_000, seed=0)
+        found = engines.answer(model, evidence, target, samples=10_000)
         if not (found.exact and found.discrete and len(found.probabilities) == 1):
             raise ValueError(
                 f"its values do not fix {target}. Add seed=0 to draw one possibility for each row, "

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from course.bounds.constraints import facts
+from course.bounds.population import Population
+from course.bounds.programme import extremes
+from course.bounds.reading import read_level
 from course.intervals import Interval, Populations
-from course.programme import extremes
-from course.studies.facts import facts
-from course.studies.population import Population
-from course.studies.reading import read_level
 
 
 class Undefined(ValueError):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from html import escape
 
-from course.notation import plain
-from course.studies.population import Population
-from course.studies.tables import Stratum
+from course.bounds.data import Stratum
+from course.bounds.population import Population
+from course.language.notation import plain
 
 MOST_ROWS = 24
 

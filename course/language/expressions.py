@@ -11,16 +11,16 @@ An expression only records what was written. A model or a study gives it values.
 
 from __future__ import annotations
 
-import difflib
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from course import notation
-from course.rounding import equal
+from course.language import notation
+from course.language.tolerances import equal
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -37,8 +37,6 @@ LOGIC: dict[str, Callable[..., Any]] = {
     "^": np.logical_xor,
     "~": np.logical_not,
 }
-
-
 COMPARISONS: dict[str, Callable[..., Any]] = {
     "==": equal,
     "!=": lambda left, right: ~equal(left, right),
@@ -71,7 +69,24 @@ class Expression:
     __xor__, __rxor__ = _method("^"), _method("^", reflected=True)
     __eq__, __ne__ = _method("=="), _method("!=")
     __lt__, __le__, __gt__, __ge__ = _method("<"), _method("<="), _method(">"), _method(">=")
-    __hash__ = object.__hash__
+
+    def same_as(self, other: object) -> bool:
+        """Whether two expressions are written alike. The order of the settings does not matter.
+
+        `a == b` builds an event, which is true to Python if the two are the same, and otherwise
+        has no truth value until a model is asked. So expressions work in sets and as dictionary
+        keys, but `in` on a list or tuple is refused when it meets a different one.
+
+        >>> X, M, Y = variables("X M Y")
+        >>> Y(X=1, M=0).same_as(Y(M=0, X=1)), (X + Y).same_as(Y + X)
+        (True, False)
+        >>> Y(X=1) in {Y(X=0), Y(X=1)}, Y in {Y(X=0), Y(X=1)}
+        (True, False)
+        """
+        return isinstance(other, Expression) and _structure(self) == _structure(other)
+
+    def __hash__(self) -> int:
+        return hash(_structure(self))
 
     def __invert__(self) -> Expression:
         return Operation("~", (self,))
@@ -88,10 +103,16 @@ class Expression:
         return Operation(symbol, tuple(map(as_expression, inputs)))
 
     def __bool__(self) -> bool:
+        # Sets and dictionaries ask this of keys with equal hashes. Answering False for two
+        # different expressions would let `X == Y and Z == 1` silently drop an event.
+        match self:
+            case Operation("==" | "!=" as symbol, (left, right)) if left.same_as(right):
+                return symbol == "=="
         raise ValueError(
             f"{self} is neither true nor false until a model is asked. Join events with &, | and ~ "
             "instead of `and`, `or` and `not`, and bracket each comparison: (0 < Y) & (Y < 1). "
-            "In an equation, list every variable that it uses among its arguments."
+            "In an equation, list every variable that it uses among its arguments. "
+            "To ask whether two expressions are the same, write a.same_as(b)."
         )
 
     def _repr_latex_(self) -> str:
@@ -118,7 +139,7 @@ class Variable(Expression):
     """A variable. Call it to get a potential outcome: `Y(X=0)` is Y had X been 0."""
 
     name: str
-    action: Mapping[str, Expression]
+    action: Action
 
     def __call__(self, /, **action: Any) -> Variable:
         return Variable(self.name, {**self.action, **as_action(action)})
@@ -146,6 +167,26 @@ class Operation(Expression):
             if notation.needs_brackets(self.symbol, i, getattr(operand, "symbol", None), parts[i]):
                 parts[i] = f"({parts[i]})"
         return parts
+
+
+Action = Mapping[str, Expression]
+"""The value that an intervention gives to each variable that it sets."""
+
+
+def _structure(part: object) -> Hashable:
+    """An expression as nested tuples, which compare and hash in the ordinary way."""
+    match part:
+        case Variable(name, action):
+            return Variable, name, frozenset((k, _structure(v)) for k, v in action.items())
+        case Operation(symbol, operands):
+            return Operation, symbol, _structure(operands)
+        case Constant(value):
+            return Constant, _structure(value)
+        case tuple():
+            return tuple(map(_structure, part))
+        case int() | float() | Fraction():  # As text, since Python gives -1 and -2 the same hash.
+            return Fraction, str(part if abs(part) == np.inf else Fraction(part))
+    return part
 
 
 def variables(names: str | Iterable[str]) -> Any:
@@ -196,8 +237,10 @@ def as_events(events: Iterable[Any], values: Mapping[str, Any]) -> tuple[Express
                 f"{event!r} is not an event. Write X=1, or a comparison such as Y > 2 "
                 'after X, Y = variables("X Y").'
             )
-        is_and = isinstance(event, Operation) and event.symbol == "&"
-        found += as_events(event.operands, {}) if is_and else [event]  # type: ignore[attr-defined]
+        if isinstance(event, Operation) and event.symbol == "&":
+            found += as_events(event.operands, {})
+        else:
+            found.append(event)
     return (*found, *(Variable(name, {}) == value for name, value in values.items()))
 
 
@@ -233,7 +276,7 @@ def mentioned(expression: Expression) -> Iterator[Variable]:
             yield from mentioned(operand)
 
 
-def under(expression: Expression, action: Mapping[str, Expression]) -> Expression:
+def under(expression: Expression, action: Action) -> Expression:
     """The same expression in the world where `action` is taken. A variable's own action wins.
 
     >>> X, Y = variables("X Y")
@@ -258,17 +301,3 @@ def latex(expression: Expression) -> str:
         return notation.operation(expression.symbol, expression.parts(latex))
     assert isinstance(expression, Constant)
     return notation.value(expression.value)
-
-
-def unknown(name: Any, known: Iterable[Any], what: str = "variable") -> ValueError:
-    """The error for a misspelt name, which suggests the nearest right one.
-
-    >>> print(unknown("wage", ["Wage", "School"]))
-    There is no variable 'wage'. Did you mean 'Wage'? Choose from: Wage, School.
-    """
-    names = [str(each) for each in known]
-    spellings = {each.casefold(): each for each in names}
-    near = difflib.get_close_matches(str(name).casefold(), spellings, n=1, cutoff=0.5)
-    guess = f" Did you mean {spellings[near[0]]!r}?" if near else ""
-    choices = ", ".join(names[:20]) + (", ..." if len(names) > 20 else ".")
-    return ValueError(f"There is no {what} {name!r}.{guess} Choose from: {choices}")

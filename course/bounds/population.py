@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from course.expressions import Expression, evaluate, unknown
-from course.notation import plain
-from course.studies.tables import Share, Stratum
+from course.bounds.data import Share, Stratum
+from course.language.expressions import Expression, evaluate
+from course.language.notation import plain
+from course.language.spelling import unknown
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -13,8 +13,8 @@ from course.engines.rows import Rows
 from course.engines.worlds import Node
 from course.equations.affine import Affine, NotLinear, constant_of, slopes_of
 from course.equations.conversions import as_guarded, as_plain
-from course.equations.equation import Equation
-from course.rounding import agree
+from course.equations.vectorised import Vectorised
+from course.language.tolerances import agree
 
 MOST_BRANCHES = 32
 LEAST_CHANCE = 1e-9
@@ -88,7 +88,7 @@ class _Path:
         self.forks: list[list[int]] = []
 
     def follow(self, rows: Rows, node: Node, unknown: Node) -> Branch:
-        assert isinstance(node.function, Equation)
+        assert isinstance(node.function, Vectorised)
         if any(slopes_of(rows.value(x)) for x in node.parents if x is not unknown):
             raise NotLinear
         noise = Affine(0, {unknown: 1}, self._sign)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from course.expressions import unknown
-from course.studies.tables import Share, Stratum, Table
+from course.bounds.data import Share, Stratum, Table
+from course.language.spelling import unknown
 
 ASSUMPTIONS = ("exogenous", "monotone")
 MOST_GROUPS = 1000

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from course.notation import plain
+from course.language.notation import plain
 from course.plots.canvas import IMAGINE, Picture, figure
 
 
-def spread(answer: Any, alt: str | None) -> Picture:
+def density(answer: Any, alt: str | None) -> Picture:
     """One `Distribution`, as bars or as a curve."""
     fig, axes = figure()
     if answer.discrete:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from course.expressions import unknown
-from course.notation import plain
+from course.language.notation import plain
+from course.language.spelling import unknown
 from course.plots.canvas import GREY, INK, SEE, Picture, brief, figure, literal, symbol, tint
 
 MOST_PANELS = 12

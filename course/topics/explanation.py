@@ -1,18 +1,15 @@
 """The three steps of a counterfactual, written out with one unit's numbers."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from course import notation
+from course import engines
 from course.distributions import Distribution
-from course.engines.worlds import Network, ancestors
+from course.engines.worlds import Mechanisms, Network, ancestors
 from course.equations.formulas import formula
-from course.expressions import Expression, Variable, latex, mentioned, under
-
-if TYPE_CHECKING:
-    from course.query import Query
+from course.language import notation
+from course.language.arrays import Value
+from course.language.expressions import Action, Expression, Variable, latex, mentioned, under
 
 Line = tuple[str, str]
 """One line of working, as text and as LaTeX."""
@@ -38,31 +35,34 @@ class Explanation:
         )
 
 
-def explain(query: Query, quantity: Expression) -> Explanation:
+def explain(
+    model: Mechanisms, evidence: Sequence[Expression], action: Action, quantity: Expression
+) -> Explanation:
     if isinstance(quantity, Variable) and quantity.action:
-        action = {name: under(value, query.action) for name, value in quantity.action.items()}
-        query, quantity = query.imagine(**action), Variable(quantity.name, {})
-    answer = query.distribution(quantity)
+        own = {name: under(value, action) for name, value in quantity.action.items()}
+        action, quantity = {**action, **own}, Variable(quantity.name, {})
+    target = under(quantity, action)
+    answer = engines.answer(model, evidence, target)
     settings = [
         (f"{name} := {value}", f"{notation.name(name)} := {latex(value)}")
-        for name, value in query.action.items()
+        for name, value in action.items()
     ]
     steps = {
-        "Abduction: what the evidence says about the noise": _abduction(query, quantity),
+        "Abduction: what the evidence says about the noise": _abduction(model, evidence, target),
         "Action: replace these equations, and keep the noise": settings or [_words("none")],
-        "Prediction: run the changed model": _prediction(query, quantity, answer),
+        "Prediction: run the changed model": _prediction(model, evidence, action, quantity, answer),
     }
     return Explanation(steps, answer)
 
 
-def _abduction(query: Query, quantity: Expression) -> list[Line]:
-    model = query.model.mechanisms
+def _abduction(model: Mechanisms, evidence: Sequence[Expression], target: Expression) -> list[Line]:
     network = Network(model)
-    targets = [network.node(x) for x in (under(quantity, query.action), *query.evidence)]
+    targets = [network.node(x) for x in (target, *evidence)]
     relevant = {node.name for node in ancestors(targets)}
-    real = {x: query.posterior(x) for x in [*model.noise, *model.equations] if x in relevant}
-    facts = ", ".join(str(fact).replace("==", "=") for fact in query.evidence)
-    maths = r"\text{seen: }" + r",\ ".join(map(latex, query.evidence))
+    names = [name for name in (*model.noise, *model.equations) if name in relevant]
+    real = {name: engines.answer(model, evidence, Variable(name, {})) for name in names}
+    facts = ", ".join(str(fact).replace("==", "=") for fact in evidence)
+    maths = r"\text{seen: }" + r",\ ".join(map(latex, evidence))
     lines = [(f"seen: {facts}", maths) if facts else _words("nothing was seen")]
     numbers = {name: x for name, x in _fixed(real).items() if name in model.equations}
     for name, number in numbers.items():
@@ -73,27 +73,33 @@ def _abduction(query: Query, quantity: Expression) -> list[Line]:
     return lines + [_result(Variable(x, {}), real[x]) for x in model.noise if x in real]
 
 
-def _prediction(query: Query, quantity: Expression, answer: Distribution) -> list[Line]:
-    equations = query.model.mechanisms.equations
+def _prediction(
+    model: Mechanisms,
+    evidence: Sequence[Expression],
+    action: Action,
+    quantity: Expression,
+    answer: Distribution,
+) -> list[Line]:
+    equations = model.equations
     needed = {variable.name for variable in mentioned(quantity) if not variable.action}
     for name in reversed(list(equations)):
-        if name in needed and name not in query.action:
+        if name in needed and name not in action:
             needed.update(equations[name].parents)
-    imagined = {name: query.distribution(name) for name in needed}
+    imagined = {name: engines.answer(model, evidence, Variable(name, action)) for name in needed}
     numbers = _fixed(imagined)
     lines = [
-        _result(Variable(name, query.action), imagined[name], formula(name, equation, numbers))
+        _result(Variable(name, action), imagined[name], formula(name, equation, numbers))
         for name, equation in equations.items()
-        if name in needed and name not in query.action
+        if name in needed and name not in action
     ]
     if not lines or not isinstance(quantity, Variable):
-        others = {str(x): x for x in mentioned(quantity) if x.action}.values()
-        lines += [_result(under(x, query.action), query.distribution(x)) for x in others]
-        lines.append(_result(under(quantity, query.action), answer))
+        others = dict.fromkeys(under(x, action) for x in mentioned(quantity) if x.action)
+        lines += [_result(x, engines.answer(model, evidence, x)) for x in others]
+        lines.append(_result(under(quantity, action), answer))
     return lines
 
 
-def _fixed(distributions: dict[str, Distribution]) -> dict[str, Any]:
+def _fixed(distributions: dict[str, Distribution]) -> dict[str, Value]:
     """The values that are known for certain."""
     return {
         name: next(iter(found.probabilities))

@@ -38,6 +38,12 @@ def agree(computed: Any, seen: Any) -> Any:
     return close(computed, seen) if kinds in ("ff", "fi") else equal(computed, seen)
 
 
+def within(value: float, lower: float, upper: float) -> bool:
+    """Whether a number lies between two computed bounds, allowing for their rounding."""
+    slack = 1e-9 * max(abs(lower), abs(upper)) + 1e-15
+    return lower - slack <= value <= upper + slack
+
+
 def _comparable(value: Any) -> np.ndarray:
     """An array in which a tuple is one value, and Fractions are floats."""
     if isinstance(value, tuple):

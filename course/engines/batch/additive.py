@@ -1,0 +1,125 @@
+"""The shortcut for tables in which every variable was seen, and has additive noise of its own.
+
+In a linear model the noise cancels: a counterfactual is the row plus total effect times change.
+Otherwise the noise is each equation's residual, which is added to the equation's new value.
+Any other model raises `NotLinear`, as does a table that may hold an impossible row.
+"""
+
+from collections import Counter
+
+import numpy as np
+
+from course.engines.worlds import Mechanisms
+from course.equations.affine import Affine, NotLinear, constant_of, slopes_of, substitute
+from course.equations.columns import take
+from course.equations.vectorised import Vectorised
+from course.language.arrays import Value
+
+BLOCK = 2**17  # Rows at a time: few enough to stay in the cache, as each call has a fixed cost.
+
+Columns = dict[str, Value]
+
+
+def counterfactuals(model: Mechanisms, columns: Columns, settings: Columns, size: int) -> Columns:
+    """The new columns of the variables that the settings affect."""
+    kinds = {np.asarray(x).dtype.kind for x in (*columns.values(), *settings.values())}
+    if kinds - set("iuf") or not settings.keys() <= columns.keys() == model.equations.keys():
+        raise NotLinear
+    if any(model.inverses.values()):
+        raise NotLinear  # Only `Blocks` checks declared inverses.
+    uses = Counter(parent for equation in model.equations.values() for parent in equation.parents)
+    own = {noise for noise in model.noise if uses[noise] == 1}
+    try:
+        return _add_effects(_effects(model, own, columns, settings), columns, settings, size)
+    except NotLinear:
+        results = _empty(_affected(model, settings), size)
+    for start in range(0, size, BLOCK):
+        rows = slice(start, start + BLOCK)
+        block = (
+            {k: take(x, rows) for k, x in part.items()} for part in (columns, settings, results)
+        )
+        _add_residuals(model, own, *block)
+    return results
+
+
+def _effects(model: Mechanisms, own: set[str], columns: Columns, settings: Columns) -> Columns:
+    """Each variable that moves, as a straight line in the changes that the settings make."""
+    effects: Columns = {}
+    for name, equation in model.equations.items():
+        if own.isdisjoint(equation.parents):
+            raise NotLinear
+        line = equation(*(Affine(0, {parent: 1}) for parent in equation.parents))
+        if not any(_explains(model, u, line, columns, name) for u in slopes_of(line) if u in own):
+            raise NotLinear
+        effect = sum(slope * effects[p] for p, slope in line.slopes.items() if p in effects)
+        if name in settings or slopes_of(effect):
+            effects[name] = Affine(0, {name: 1}) if name in settings else effect
+    return {name: effect for name, effect in effects.items() if name not in settings}
+
+
+def _explains(model: Mechanisms, noise: str, line: Affine, columns: Columns, child: str) -> bool:
+    """Whether this noise term can account for every row, so that none is impossible."""
+    if model.noise[noise].allows_anything:
+        return True
+    rest = substitute(line, columns)
+    if rest.slopes.keys() != {noise}:
+        return False
+    needed = (columns[child] - constant_of(rest)) / line.slopes[noise]
+    return bool(np.all(model.noise[noise].allows(needed)))
+
+
+def _add_effects(effects: Columns, columns: Columns, settings: Columns, size: int) -> Columns:
+    changes = {name: np.subtract(x, columns[name], dtype=float) for name, x in settings.items()}
+    results = _empty(list(effects), size)
+    for name, result in results.items():
+        (cause, slope), *others = effects[name].slopes.items()
+        np.multiply(float(slope), changes[cause], out=result)
+        for cause, slope in others:
+            result += float(slope) * changes[cause]
+        result += columns[name]
+    return results
+
+
+def _affected(model: Mechanisms, settings: Columns) -> list[str]:
+    affected: list[str] = []
+    for name, equation in model.equations.items():
+        if name not in settings and any(p in settings or p in affected for p in equation.parents):
+            affected.append(name)
+    return affected
+
+
+def _add_residuals(
+    model: Mechanisms, own: set[str], columns: Columns, settings: Columns, results: Columns
+) -> None:
+    imagined = columns | settings | results
+    for name, equation in model.equations.items():
+        noise = [parent for parent in equation.parents if parent in model.noise]
+        if len(noise) != 1 or noise[0] not in own:
+            raise NotLinear
+        term, (fitted, slope) = model.noise[noise[0]], _split(equation, noise[0], columns)
+        if not (term.allows_anything or np.all(term.allows((columns[name] - fitted) / slope))):
+            raise NotLinear
+        if name in results:
+            new, new_slope = _split(equation, noise[0], imagined)
+            if term.discrete or np.any(new_slope != slope):  # `Blocks` keeps whole numbers whole.
+                raise NotLinear
+            np.subtract(columns[name], fitted, out=results[name], dtype=float)
+            results[name] += new
+        if not np.isfinite(results[name] if name in results else fitted).all():
+            raise NotLinear
+
+
+def _split(equation: Vectorised, noise: str, values: Columns) -> tuple[Value, Value]:
+    """For an equation `f(parents) + slope * noise`, the values of f, and the slope."""
+    try:
+        line = equation(*(Affine(0, {x: 1}) if x == noise else values[x] for x in equation.parents))
+    except ValueError:
+        raise NotLinear from None  # Another route will name the row at fault.
+    if not isinstance(line, Affine) or not np.all(line.slopes[noise]):
+        raise NotLinear
+    return line.constant, line.slopes[noise]
+
+
+def _empty(names: list[str], size: int) -> Columns:
+    """One large allocation is much quicker than one for each column."""
+    return dict(zip(names, np.empty((len(names), size)), strict=True))
