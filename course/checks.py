@@ -10,7 +10,7 @@ That is the risk difference.
 
 import cmath
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Number
@@ -28,7 +28,7 @@ class Mistake(AssertionError):
     `compared` holds the answer and the expected value, for the instructor alone.
     """
 
-    def __init__(self, message: str, compared: tuple[Any, Any] | None = None) -> None:
+    def __init__(self, message: str, compared: tuple[object, object] | None = None) -> None:
         super().__init__(message)
         self.compared = compared
 
@@ -38,9 +38,9 @@ class Mistake(AssertionError):
 
 
 def expect(
-    got: Any,
-    want: Any,
-    mistakes: Mapping[str, Any] | None = None,
+    got: object,
+    want: object,
+    mistakes: Mapping[str, object] | None = None,
     *,
     tolerance: float = 1e-6,
     otherwise: str = "That is not the right value.",
@@ -57,7 +57,7 @@ def expect(
     raise Mistake(next(known, otherwise), compared=(got, want))
 
 
-def require(condition: Any, message: str) -> None:
+def require(condition: object, message: str) -> None:
     """Raise a `Mistake` with this message unless the condition holds."""
     if not condition:
         raise Mistake(message)
@@ -105,19 +105,14 @@ def same(got: Any, want: Any, tolerance: float = 1e-6) -> bool:
     if want is None:
         return got is None
     if hasattr(want, "columns"):
-        return (
-            same(got, dict(want.items()), tolerance)
-            if isinstance(got, Mapping)
-            else (
-                hasattr(got, "columns") and same(dict(got.items()), dict(want.items()), tolerance)
-            )
-        )
+        is_table = isinstance(got, Mapping) or hasattr(got, "columns")
+        return is_table and same(dict(got.items()), dict(want.items()), tolerance)
     if _is_sequence(want):
         return _is_sequence(got) and _same_sequence(got, want, tolerance)
     raise TypeError(f"Cannot compare with a {type(want).__name__}: use `require` for it.")
 
 
-def _briefly(value: Any) -> str:
+def _briefly(value: object) -> str:
     """
     >>> _briefly((0.1 + 0.2, np.float64(1 / 3)))
     '(0.3, 0.3333333333)'
@@ -142,7 +137,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _is_sequence(value: Any) -> bool:
+def _is_sequence(value: object) -> bool:
     is_column = hasattr(value, "to_numpy") and not hasattr(value, "columns")
     return is_column or isinstance(value, list | tuple | range | np.ndarray)
 
@@ -155,7 +150,7 @@ def _same_sequence(got: Any, want: Any, tolerance: float) -> bool:
     return all(same(mine, right, tolerance) for mine, right in zip(got, want, strict=True))
 
 
-def _same_members(got: Any, want: Any, tolerance: float) -> bool:
+def _same_members(got: Collection, want: Set, tolerance: float) -> bool:
     return len(got) == len(want) and all(
         any(same(mine, right, tolerance) for mine in got) for right in want
     )

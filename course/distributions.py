@@ -6,12 +6,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from course.answers import Estimate
-from course.language.arrays import distinct
+from course.language.arrays import Value, distinct
 from course.language.expressions import apply
 from course.language.notation import plain
 from course.language.tolerances import equal
@@ -112,13 +112,13 @@ class Distribution:
         return len(self.points[0]) <= math.sqrt(len(self.values))
 
     @property
-    def probabilities(self) -> dict[Any, float]:
+    def probabilities(self) -> dict[Value, float]:
         """The probability of each value, for a discrete answer."""
         if not self.discrete:
             raise ValueError(f"{self.name} is continuous: use cdf(), interval() or plot().")
         return dict(zip(*(column.tolist() for column in self.points), strict=True))
 
-    def chance_of(self, value: Any) -> Estimate:
+    def chance_of(self, value: Value) -> Estimate:
         hits = self.values == value
         return self._probability(self.weights @ hits, hits)
 
@@ -163,9 +163,9 @@ class Distribution:
         return (edges[1:] + edges[:-1]) / 2, shares / np.diff(edges)
 
     def plot(self, alt: str | None = None) -> Picture:
-        from course.plots.density import density
+        from course.plots.distributions import distribution
 
-        return density(self, alt)
+        return distribution(self, alt)
 
     def summary(self) -> str:
         """The value if there is only one; otherwise a few words on the spread."""

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from course import engines
 from course.answers import Estimate
 from course.distributions import Distribution
 from course.engines import SAMPLES
-from course.engines.refusals import Impossible
 from course.engines.worlds import Mechanisms, Network, event
 from course.language import notation
 from course.language.arrays import Value
@@ -24,7 +23,7 @@ from course.language.expressions import (
     mentioned,
     under,
 )
-from course.language.spelling import unknown
+from course.language.notation import unknown
 from course.solvers import solver
 
 if TYPE_CHECKING:
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from course.plots.canvas import Picture
     from course.topics.explanation import Explanation
 
+Quantity = Expression | str  # A string is the name of a variable.
 MOST_SAMPLES = 10**7
 MOST_CELLS = 10**9
 
@@ -56,17 +56,17 @@ class Query:
         self.model, self.evidence, self.action = model, evidence, action
         self.mechanisms: Mechanisms = model.mechanisms
 
-    def see(self, /, *events: Expression, **values: Any) -> Query:
+    def see(self, /, *events: Expression, **values: Value) -> Query:
         """Rung 1: keep the units with these values, or for which these events hold."""
         if self.action:
             raise ValueError(
                 "Give the evidence first: see(...).imagine(...). For evidence about the imagined "
                 "world, name that world: see(Y(X=0) > 2)."
             )
-        facts = tuple(map(self._checked, as_events(events, values)))
-        return Query(self.model, self.evidence + facts, {})
+        seen = tuple(map(self._checked, as_events(events, values)))
+        return Query(self.model, self.evidence + seen, {})
 
-    def do(self, /, **action: Any) -> Query:
+    def do(self, /, **action: Value) -> Query:
         """Rung 2 is for a whole model, so this says what to write instead."""
         raise ValueError(
             "do(...) after see(...) or imagine(...) could mean two things. For the same units in "
@@ -74,7 +74,7 @@ class Query:
             "do(...).see(...)."
         )
 
-    def imagine(self, /, **action: Any) -> Query:
+    def imagine(self, /, **action: Value) -> Query:
         """Rung 3: the same units, in a world where these variables are set.
 
         A setting may depend on the real world, as in `imagine(X=X + 1)`.
@@ -82,15 +82,13 @@ class Query:
         return Query(self.model, self.evidence, {**self.action, **self._checked_action(action)})
 
     @solver
-    def E(
-        self, quantity: Expression | str, *, samples: int = SAMPLES, seed: int | None = 0
-    ) -> Estimate:
+    def E(self, quantity: Quantity, *, samples: int = SAMPLES, seed: int | None = 0) -> Estimate:
         """The expected value. `samples` and `seed` matter only if it has to be sampled."""
         return self._answer(quantity, samples, seed, moments_only=True).mean
 
     @solver
     def P(
-        self, /, *events: Expression, samples: int = SAMPLES, seed: int | None = 0, **values: Any
+        self, /, *events: Expression, samples: int = SAMPLES, seed: int | None = 0, **values: Value
     ) -> Estimate:
         """The probability that all these events hold: `P(Y == 1)`, `P(Y > 0, X=1)`."""
         if not events and not values:
@@ -102,13 +100,13 @@ class Query:
 
     @solver
     def distribution(
-        self, quantity: Expression | str, *, samples: int = SAMPLES, seed: int | None = 0
+        self, quantity: Quantity, *, samples: int = SAMPLES, seed: int | None = 0
     ) -> Distribution:
         """The whole distribution, with `mean`, `sd`, `interval()`, `quantile()` and `plot()`."""
         return self._answer(quantity, samples, seed)
 
     @solver
-    def joint(self, *quantities: Expression | str) -> dict[tuple[Any, ...], float]:
+    def joint(self, *quantities: Quantity) -> dict[tuple[Value, ...], float]:
         """The exact probability of each combination of values, where the noise is finite.
 
         >>> from scipy.stats import bernoulli
@@ -122,13 +120,13 @@ class Query:
         targets = [network.node(under(self._checked(x), self.action)) for x in quantities]
         found = engines.joint(network, targets)
         columns = [found.columns[target].tolist() for target in targets]
-        table: dict[tuple[Any, ...], float] = {}
+        table: dict[tuple[Value, ...], float] = {}
         for chance, *values in zip(found.probabilities.tolist(), *columns, strict=True):
             table[tuple(values)] = table.get(tuple(values), 0) + chance
         return table
 
     @solver
-    def pn(self, cause: Any, effect: Any, **options: Any) -> Estimate:
+    def pn(self, cause: Quantity, effect: Quantity, **options: Any) -> Estimate:
         """The probability of necessity, P(Y(X=0) == 0 | X=1, Y=1).
 
         The cause and the effect are 0 or 1. For another cause, name the two values to compare:
@@ -137,12 +135,12 @@ class Query:
         return self._attribute("PN", cause, effect, **options)
 
     @solver
-    def ps(self, cause: Any, effect: Any, **options: Any) -> Estimate:
+    def ps(self, cause: Quantity, effect: Quantity, **options: Any) -> Estimate:
         """The probability of sufficiency, P(Y(X=1) == 1 | X=0, Y=0). Options are as for `pn`."""
         return self._attribute("PS", cause, effect, **options)
 
     @solver
-    def pns(self, cause: Any, effect: Any, **options: Any) -> Estimate:
+    def pns(self, cause: Quantity, effect: Quantity, **options: Any) -> Estimate:
         """The probability of necessity and sufficiency, P(Y(X=1) == 1, Y(X=0) == 0)."""
         return self._attribute("PNS", cause, effect, **options)
 
@@ -173,7 +171,7 @@ class Query:
         return pd.DataFrame.from_dict(rows, orient="index", columns=["mean", "sd", "exact"])
 
     @solver
-    def explain(self, quantity: Expression | str) -> Explanation:
+    def explain(self, quantity: Quantity) -> Explanation:
         """Abduction, action and prediction, worked with this unit's numbers."""
         from course.topics.explanation import explain
 
@@ -194,12 +192,12 @@ class Query:
 
     def plot(self) -> Picture:
         """The twin graph if an action is imagined; otherwise the noise before and after."""
-        from course.plots.abduction import noise
+        from course.plots.distributions import noise
         from course.plots.graphs import twin
 
         if not self.action:
             return noise(self)
-        action: dict[str, Any] = {k: getattr(x, "value", x) for k, x in self.action.items()}
+        action: dict[str, Value] = {k: getattr(x, "value", x) for k, x in self.action.items()}
         return twin(self.model, **action)
 
     def __repr__(self) -> str:
@@ -216,37 +214,25 @@ class Query:
         return rf"$P({subject} \mid {given})$" if given else f"$P({subject})$"
 
     def _answer(
-        self, quantity: Any, samples: int, seed: int | None, moments_only: bool = False
+        self, quantity: Quantity, samples: int, seed: int | None, moments_only: bool = False
     ) -> Distribution:
         _check_count("samples", samples, 100, MOST_SAMPLES)
         check_seed(seed)
         quantity = under(self._checked(quantity), self.action)
-        return engines.answer(self.mechanisms, self.evidence, quantity, samples, seed, moments_only)
+        model, evidence = self.mechanisms, self.evidence
+        answer = engines.distribution(model, evidence, quantity, samples, seed, moments_only)
+        answer.name = str(quantity)
+        return answer
 
-    def _attribute(
-        self,
-        kind: Literal["PN", "PS", "PNS"],
-        cause: Expression | str,
-        effect: Expression | str,
-        treated: Value = None,
-        untreated: Value = None,
-        **options: Any,
-    ) -> Estimate:
-        from course.topics.attribution import contrast, definition, undefined
+    def _attribute(self, kind: str, cause: Quantity, effect: Quantity, **options: Any) -> Estimate:
+        from course.topics.attribution import attribute
 
         cause, effect = self._checked(cause), event(self._checked(effect))
         if not isinstance(cause, Variable) or cause.action or self.action:
             raise ValueError(f"{kind} imagines its own worlds: give it a plain variable as cause.")
-        treated, untreated = contrast(kind, cause, treated, untreated, self.model.P)
-        given, asked = definition(kind, cause, effect, treated, untreated)
-        try:
-            return self.see(*given).P(*asked, **options)
-        except Impossible as error:
-            if kind == "PNS":
-                raise
-            raise undefined(kind, cause, treated, untreated) from error
+        return attribute(self, kind, cause, effect, **options)
 
-    def _checked(self, quantity: Any) -> Expression:
+    def _checked(self, quantity: object) -> Expression:
         quantity = Variable(quantity, {}) if isinstance(quantity, str) else quantity
         if not isinstance(quantity, Expression):
             raise ValueError(
@@ -257,7 +243,7 @@ class Query:
             self._check_names(variable.name, *variable.action)
         return quantity
 
-    def _checked_action(self, action: Mapping[str, Any]) -> dict[str, Expression]:
+    def _checked_action(self, action: Mapping[str, Value]) -> dict[str, Expression]:
         self._check_names(*action)
         return {name: self._checked(value) for name, value in as_action(action).items()}
 
@@ -268,11 +254,11 @@ class Query:
                 raise unknown(name, [*parts.equations, *parts.noise])
 
 
-def check_seed(seed: Any) -> None:
+def check_seed(seed: object) -> None:
     if isinstance(seed, str | float) or (isinstance(seed, Integral) and int(seed) < 0):
         raise ValueError(f"A seed is a whole number from 0 up, such as seed=1, and not {seed!r}.")
 
 
-def _check_count(name: str, count: Any, least: int, most: int) -> None:
+def _check_count(name: str, count: object, least: int, most: int) -> None:
     if not isinstance(count, Integral) or not least <= int(count) <= most:
         raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {count!r}.")

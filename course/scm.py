@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from course.engines import batch
 from course.engines.worlds import Mechanisms
 from course.equations.formulas import formula, law
 from course.equations.inverses import Inverse, invertible
-from course.equations.noise import as_noise
+from course.equations.noise import Frozen, as_noise
 from course.equations.vectorised import Vectorised
 from course.language import notation
+from course.language.arrays import Value
 from course.language.expressions import Constant, Expression, as_expression
 from course.query import Query, check_seed
 from course.solvers import solver
@@ -46,7 +46,7 @@ class SCM(Query):
     0.7 (exact)
     """
 
-    def __init__(self, /, **parts: Any) -> None:
+    def __init__(self, /, **parts: Frozen | Callable[..., Value]) -> None:
         if not parts:
             raise ValueError("A model needs noise and equations: SCM(U=norm(), X=lambda U: U).")
         noise, equations = {}, {}
@@ -67,12 +67,12 @@ class SCM(Query):
         super().__init__(self, (), {})
 
     @property
-    def noise(self) -> dict[str, Any]:
+    def noise(self) -> dict[str, Frozen]:
         """The SciPy distribution of each noise term."""
         return {name: each.distribution for name, each in self.mechanisms.noise.items()}
 
     @property
-    def equations(self) -> dict[str, Callable[..., Any]]:
+    def equations(self) -> dict[str, Callable[..., Value]]:
         """The function for each variable, causes before their effects."""
         return {name: each.function for name, each in self.mechanisms.equations.items()}
 
@@ -81,7 +81,7 @@ class SCM(Query):
         """The arguments of each equation, noise included."""
         return {name: each.parents for name, each in self.mechanisms.equations.items()}
 
-    def do(self, /, **action: Any) -> SCM:
+    def do(self, /, **action: Value) -> SCM:
         """Rung 2: a new model with these equations replaced, each by a value or a function."""
         self._check_names(*action)
         replaced = {name: _as_equation(name, setting) for name, setting in action.items()}
@@ -89,7 +89,7 @@ class SCM(Query):
 
     @solver
     def counterfactuals(
-        self, frame: pd.DataFrame, /, *, seed: int | None = None, **action: Any
+        self, frame: pd.DataFrame, /, *, seed: int | None = None, **action: Value
     ) -> pd.DataFrame:
         """What each row of the table would have been under the action.
 
@@ -105,6 +105,8 @@ class SCM(Query):
         0  5  11.0
         1  5  13.0
         """
+        from course.engines import batch  # It loads pandas, which is slow.
+
         self._check_names(*action)
         check_seed(seed)
         for setting in action.values():
@@ -162,7 +164,7 @@ def _causal_order(equations: Mapping[str, Vectorised]) -> list[str]:
         ) from None
 
 
-def _as_equation(name: str, setting: Any) -> Callable[..., Any]:
+def _as_equation(name: str, setting: Value) -> Callable[..., Value]:
     if callable(setting) and not isinstance(setting, Expression) and not hasattr(setting, "rvs"):
         return setting
     constant = as_expression(setting)

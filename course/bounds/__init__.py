@@ -1,12 +1,8 @@
-"""The steps from data to bounds, behind `course.Study`.
+"""From data to bounds. After core.py, read these in order.
 
-tables            the data
-reading, frames   read them from dictionaries and from DataFrames
-population        lists the kinds of people
-facts             says what the data and the assumptions imply for their shares
-questions         turns a question into a value for each kind
-problem           finds the least and the greatest mean of those values
-inequalities      finds the inequality that fails when data and assumptions disagree
-refusal           reports it, and judges whether sampling error could be to blame
-summary           shows the data
+study        takes the data, through reading and frames, and refuses what no population fits
+population   lists the kinds of people, whose shares are the unknowns
+constraints  says what the data and the assumptions imply for those shares
+questions    turns a question into a value for each kind
+problem      finds the least and the greatest mean of those values, with programme
 """

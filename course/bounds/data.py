@@ -15,20 +15,20 @@ class Share(NamedTuple):
     value: float
     n: float | None = None
 
-    def band(self, risk: float) -> tuple[float, float]:
-        """Clopper and Pearson's interval, which misses the truth with probability below `risk`.
+    def limits(self, alpha: float) -> tuple[float, float]:
+        """Clopper and Pearson's interval, which misses the truth with probability below `alpha`.
 
-        >>> [round(end, 3) for end in Share(0.2, 10).band(0.05)]
+        >>> [round(end, 3) for end in Share(0.2, 10).limits(0.05)]
         [0.025, 0.556]
         """
-        if not risk or not self.n:
+        if not alpha or not self.n:
             return self.value, self.value
         from scipy.special import betaincinv
 
         yes, no = round(self.value * self.n), round((1 - self.value) * self.n)
         return (
-            float(betaincinv(yes, no + 1, risk / 2)) if yes else 0.0,
-            float(betaincinv(yes + 1, no, 1 - risk / 2)) if no else 1.0,
+            float(betaincinv(yes, no + 1, alpha / 2)) if yes else 0.0,
+            float(betaincinv(yes + 1, no, 1 - alpha / 2)) if no else 1.0,
         )
 
 

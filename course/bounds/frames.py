@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from course.bounds.data import Stratum, Table
 from course.bounds.reading import require_few_groups
-from course.language.spelling import unknown
+from course.language.notation import unknown
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 KINDS = ("experiment", "observed", "instrument")
 
 
-def complete_rows(frame: Any, columns: list[Any]) -> DataFrame:
+def complete_rows(frame: DataFrame, columns: list[str]) -> DataFrame:
     """These columns of the rows that have a value in all of them."""
     if not hasattr(frame, "dropna") or not hasattr(frame, "columns"):
         raise ValueError(f"Expected a pandas DataFrame, not a {type(frame).__name__}.")
@@ -32,7 +32,7 @@ def complete_rows(frame: Any, columns: list[Any]) -> DataFrame:
     return rows
 
 
-def count(rows: DataFrame, x: Any, y: Any, z: Any, by: list[Any]) -> dict[Hashable, dict]:
+def count(rows: DataFrame, x: str, y: str, z: str | None, by: list[str]) -> dict[Hashable, dict]:
     """For each stratum, a table of counts for each level of z. None stands for "no such column"."""
     cell = 2 * _binary(rows, x) + _binary(rows, y)
     keys = by + ([] if z is None else [z])
@@ -55,7 +55,7 @@ def as_stratum(tables: dict, kind: str, assume: frozenset[str]) -> Stratum:
     return Stratum({}, tables, assume)
 
 
-def read_kind(kind: str | None, z: Any) -> str:
+def read_kind(kind: str | None, z: str | None) -> str:
     if kind is None:
         return "observed" if z is None else "instrument"
     if kind not in KINDS:
@@ -65,7 +65,7 @@ def read_kind(kind: str | None, z: Any) -> str:
     return kind
 
 
-def _binary(rows: DataFrame, column: Any) -> np.ndarray:
+def _binary(rows: DataFrame, column: str) -> np.ndarray:
     ones, zeros = rows[column] == 1, rows[column] == 0
     others = rows[column][~(ones | zeros)]
     if len(others):
@@ -81,5 +81,5 @@ def _table(cell: np.ndarray) -> Table:
     return Table(np.bincount(cell, minlength=4).reshape(2, 2).astype(float), counted=True)
 
 
-def _native(value: Any) -> Any:
+def _native(value: Hashable) -> Hashable:
     return value.item() if isinstance(value, np.number | np.bool_) else value

@@ -53,9 +53,9 @@ class Inequality(NamedTuple):
         left, right = (sum(value for _, value in side) for side in self.sides())
         return left - right - 1e-9 * left - 1e-15
 
-    def margin(self, risk: float) -> float:
+    def margin(self, alpha: float) -> float:
         """How large a gap sampling error could open. Independent errors add in squares."""
-        return hypot(*(f.share.value - f.share.band(risk)[f.negated] for f in self.floors))
+        return hypot(*(f.share.value - f.share.limits(alpha)[f.negated] for f in self.floors))
 
     def __str__(self) -> str:
         sides = self.sides()

@@ -1,4 +1,4 @@
-"""The kinds of people that a population can hold, and what a question is worth for each.
+"""The kinds of people that a population can hold, and a question's value for each.
 
 A kind is a response type (Y0, Y1) with the X that was taken, at one level of the instrument in
 one stratum. Listing instead what each person would take at every level gives the same bounds,
@@ -10,14 +10,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from course.bounds.data import Share, Stratum
+from course.language.arrays import Value
 from course.language.expressions import Expression, evaluate
-from course.language.notation import plain
-from course.language.spelling import unknown
+from course.language.notation import plain, unknown
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,7 +46,7 @@ class Population:
         return all(stratum.counted for stratum in self.strata.values())
 
     @cached_property
-    def groups(self) -> list[tuple[Any, Hashable]]:
+    def groups(self) -> list[tuple[Value, Hashable]]:
         """Each stratum with each of its levels of the instrument."""
         return [(label, z) for label, each in self.strata.items() for z in each.tables or [None]]
 
@@ -90,7 +90,7 @@ class Population:
         """What the data call X or Y."""
         return next((name for name in self.roles if self.roles[name] == role), role)
 
-    def _lookup(self, name: str, action: dict[str, Any]) -> Any:
+    def _lookup(self, name: str, action: dict[str, Value]) -> Value:
         x = self.kinds["X"]
         for target, x in action.items():
             if self.role(target) != "X":
@@ -132,6 +132,6 @@ class Population:
         return " in each stratum" if everywhere else " in " + " and ".join(map(repr, labels))
 
 
-def _for_each_kind(labels: list[Any]) -> np.ndarray:
+def _for_each_kind(labels: list[Hashable]) -> np.ndarray:
     numbers = all(isinstance(label, int | float) for label in labels)
     return (np.array(labels) if numbers else np.fromiter(labels, object)).repeat(len(X))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from course.bounds.constraints import facts
+from course.bounds.constraints import constraints
 from course.bounds.population import Population
 from course.bounds.programme import extremes
 from course.bounds.reading import read_level
@@ -42,7 +42,7 @@ class Problem:
     @cached_property
     def _ends(self) -> tuple[np.ndarray, np.ndarray]:
         """The shares of the kinds in a population that attains each end."""
-        known = facts(self.population, uncertain_arms=self._depends_on_sizes("X"))
+        known = constraints(self.population, uncertain_arms=self._depends_on_sizes("X"))
         found = []
         for arm in self._arms():
             for shares in extremes(known, self.values, self.evidence & arm) or ():

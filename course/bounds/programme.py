@@ -8,7 +8,7 @@ Four kinds of people, a trial in which 80% and 50% have the outcome, and the sha
 
 >>> y0, y1 = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
 >>> kinds = np.arange(4)
->>> trial = [Fact(kinds, y1 == 1, 0.8, 0.8), Fact(kinds, y0 == 1, 0.5, 0.5)]
+>>> trial = [Constraint(kinds, y1 == 1, 0.8, 0.8), Constraint(kinds, y0 == 1, 0.5, 0.5)]
 >>> fewest, most = extremes(trial, values=1.0 * (y1 > y0), evidence=np.full(4, True))
 >>> fewest.round(2).tolist(), most.round(2).tolist()
 ([0.2, 0.3, 0.0, 0.5], [0.0, 0.5, 0.2, 0.3])
@@ -19,14 +19,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-# The solver forgives errors of 1e-7. Magnifying the problem makes it stricter; the lower
-# magnification is for data that sit on a limit and were rounded to just beyond it.
-MAGNIFICATIONS = (1e4, 1.0)
+# The solver tolerates errors of 1e-7. Scaling the problem up makes it stricter; the lower
+# scale is for data that sit on a limit and were rounded to just beyond it.
+SCALES = (1e4, 1.0)
 # Below this, the rounding of floats near 1 would be magnified into a contradiction.
 SMALLEST_UNIT = 1e-7
 
 
-class Fact(NamedTuple):
+class Constraint(NamedTuple):
     """low <= P(event | given) <= high.
 
     `given` lists kinds of people by number, and `event` says for each of those whether it counts.
@@ -39,20 +39,20 @@ class Fact(NamedTuple):
 
 
 def extremes(
-    facts: Sequence[Fact], values: np.ndarray, evidence: np.ndarray
+    known: Sequence[Constraint], values: np.ndarray, evidence: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """The shares that give the least and the greatest mean of `values` among `evidence`.
 
-    None if no population fits the facts and has anyone who matches the evidence.
+    None if no population fits the constraints and has anyone who matches the evidence.
 
-    A conditional mean is a ratio. But facts are ratios too, so they hold for a population of any
-    size: choose the size that makes the denominator 1 (Charnes and Cooper's transformation).
+    A conditional mean is a ratio. But the constraints hold for a population of any size, so
+    choose the size that makes the denominator 1 (Charnes and Cooper's transformation).
     """
     from scipy.optimize import Bounds, milp
 
     # Count each kind in units of its largest possible share, so that a risk of one in a million
     # is worked out as precisely as a risk of one half.
-    ceiling = _ceilings(facts, len(values))
+    ceiling = _ceilings(known, len(values))
     unit = np.maximum(ceiling, SMALLEST_UNIT)
     possible = ceiling > 0
     if not (evidence & possible).any():
@@ -60,11 +60,11 @@ def extremes(
     cost = _normalised(values * evidence * possible * unit)
     bounds = Bounds(0, np.where(possible, np.inf, 0))
 
-    for zoom in MAGNIFICATIONS:
-        constraints = _constraints(facts, unit, _normalised(evidence * possible * unit), zoom)
+    for scale in SCALES:
+        rows = _matrix(known, unit, _normalised(evidence * possible * unit), scale)
         least, greatest = (
             # With no whole-number variables, `milp` is SciPy's quickest way to its LP solver.
-            milp(sign * zoom * cost, constraints=constraints, bounds=bounds)
+            milp(sign * scale * cost, constraints=rows, bounds=bounds)
             for sign in (1, -1)
         )
         if least.success and greatest.success:
@@ -72,23 +72,25 @@ def extremes(
     return None
 
 
-def _ceilings(facts: Sequence[Fact], kinds: int) -> np.ndarray:
+def _ceilings(known: Sequence[Constraint], kinds: int) -> np.ndarray:
     """For each kind, a share that it cannot exceed."""
     ceiling = np.ones(kinds)
-    for given, event, low, high in facts:
+    for given, event, low, high in known:
         before = ceiling[given]
         room = min(1.0, before.sum())
         ceiling[given] = np.minimum(before, np.where(event, high * room, (1 - low) * room))
     return ceiling
 
 
-def _constraints(facts: Sequence[Fact], unit: np.ndarray, evidence: np.ndarray, size: float) -> Any:
-    """P(event and given) - p P(given) compared with 0 for each fact, and the evidence's size."""
+def _matrix(
+    known: Sequence[Constraint], unit: np.ndarray, evidence: np.ndarray, size: float
+) -> Any:
+    """P(event and given) - p P(given) compared with 0 for each limit, and the evidence's size."""
     from scipy.optimize import LinearConstraint
     from scipy.sparse import csr_array
 
     rows = [(np.arange(len(unit)), evidence, size, size)]
-    for given, event, low, high in facts:
+    for given, event, low, high in known:
         sides = [(low, 0.0, 0.0)] if low == high else [(low, 0, np.inf), (high, -np.inf, 0)]
         for p, least, most in sides:
             rows.append((given, _normalised((event - p) * unit[given]), least, most))

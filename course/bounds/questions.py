@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from course.bounds.population import Population
 from course.bounds.problem import Problem, Undefined
 from course.bounds.reading import read_payoffs
 from course.intervals import Interval
+from course.language.arrays import Value
 from course.language.expressions import (
     Action,
     Expression,
@@ -36,7 +36,7 @@ class Question:
         self.population, self.evidence = population, evidence
         self.done, self.imagined = done or {}, imagined or {}
 
-    def see(self, /, *events: Expression, **values: Any) -> Question:
+    def see(self, /, *events: Expression, **values: Value) -> Question:
         """Rung 1: keep the people with these values, or for whom these events hold."""
         if self.imagined:
             raise ValueError("See first, and imagine after: see(...).imagine(...).")
@@ -44,18 +44,18 @@ class Question:
         self._where(seen)
         return Question(self.population, self.done, (*self.evidence, *seen))
 
-    def do(self, /, **action: Any) -> Question:
+    def do(self, /, **action: Value) -> Question:
         """Rung 2: set X for everyone."""
         if self.evidence or self.imagined:
             raise ValueError("Write do(...) first, or see(...).imagine(...) for a counterfactual.")
         return Question(self.population, self._setting(action))
 
-    def imagine(self, /, **action: Any) -> Question:
+    def imagine(self, /, **action: Value) -> Question:
         """Rung 3: the same people, with X set whatever they really took."""
         return Question(self.population, self.done, self.evidence, self._setting(action))
 
     @solver
-    def P(self, /, *events: Expression, **values: Any) -> Interval:
+    def P(self, /, *events: Expression, **values: Value) -> Interval:
         """Bounds on the probability that all these events hold: `P(Y(X=1) == 1, Y(X=0) == 0)`."""
         asked = [under(event, self._world) for event in as_events(events, values)]
         if not asked:
@@ -69,7 +69,7 @@ class Question:
         return self._bounds(self._written("E", [quantity]), self.population.values(quantity))
 
     @solver
-    def pn(self, cause: Any = None, effect: Any = None) -> Interval:
+    def pn(self, cause: object = None, effect: object = None) -> Interval:
         """Necessity: of those with X=1 and Y=1, the share who would have had Y=0 without X.
 
         A model must be told the cause and the effect. A study has only one of each.
@@ -78,13 +78,13 @@ class Question:
         return self._named("PN", y0 == 0, x == 1, y == 1)
 
     @solver
-    def ps(self, cause: Any = None, effect: Any = None) -> Interval:
+    def ps(self, cause: object = None, effect: object = None) -> Interval:
         """Sufficiency: of those with X=0 and Y=0, the share who would have had Y=1 with X."""
         x, y, _, y1 = self._variables(cause, effect)
         return self._named("PS", y1 == 1, x == 0, y == 0)
 
     @solver
-    def pns(self, cause: Any = None, effect: Any = None) -> Interval:
+    def pns(self, cause: object = None, effect: object = None) -> Interval:
         """Necessity and sufficiency: the share who have Y=1 with X and Y=0 without it."""
         _, _, y0, y1 = self._variables(cause, effect)
         return self._named("PNS", y1 > y0)
@@ -121,7 +121,7 @@ class Question:
         gain = y1 * (y0 * always + (1 - y0) * helped) + (1 - y1) * (y0 * harmed + (1 - y0) * never)
         return self._named("benefit", gain)
 
-    def _variables(self, cause: Any = None, effect: Any = None) -> tuple[Variable, ...]:
+    def _variables(self, cause: object = None, effect: object = None) -> tuple[Variable, ...]:
         """X, Y, Y0 and Y1, under the names that the data gave them."""
         x, y = (Variable(self.population.name(role), {}) for role in "XY")
         values = self.population.values
@@ -168,7 +168,7 @@ class Question:
     def _world(self) -> Action:
         return self.imagined or self.done
 
-    def _setting(self, action: Mapping[str, Any]) -> Action:
+    def _setting(self, action: Mapping[str, Value]) -> Action:
         settings = {name: under(value, self.done) for name, value in as_action(action).items()}
         self.population.values(Variable(self.population.name("Y"), settings))
         return settings
@@ -186,7 +186,7 @@ class Question:
         return rf"$P({outcome} \mid {given})$" if given else f"$P({outcome})$"
 
 
-def _as_variable(quantity: Any) -> Expression:
+def _as_variable(quantity: object) -> Expression:
     if isinstance(quantity, str):
         return Variable(quantity, {})
     if not isinstance(quantity, Expression):

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from course.bounds.data import Share, Stratum, Table
-from course.language.spelling import unknown
+from course.language.arrays import Value
+from course.language.notation import unknown
 
 ASSUMPTIONS = ("exogenous", "monotone")
 MOST_GROUPS = 1000
 
 
-def read_stratum(experiment: Any, observed: Any, instrument: Any, assume: Any) -> Stratum:
+def read_stratum(
+    experiment: object, observed: object, instrument: object, assume: object
+) -> Stratum:
     if experiment is None and observed is None and instrument is None:
         raise ValueError("A study needs data. Give experiment=, observed=, instrument= or strata=.")
     if observed is not None and instrument is not None:
@@ -27,7 +30,7 @@ def read_stratum(experiment: Any, observed: Any, instrument: Any, assume: Any) -
     )
 
 
-def read_experiment(experiment: Any) -> dict[int, Share]:
+def read_experiment(experiment: object) -> dict[int, Share]:
     """
     >>> read_experiment({1: (16, 1000), 0: 0.014})
     {1: Share(value=0.016, n=1000.0), 0: Share(value=0.014, n=None)}
@@ -49,7 +52,7 @@ def read_experiment(experiment: Any) -> dict[int, Share]:
     return arms
 
 
-def read_observed(observed: Any) -> dict[Hashable, Table]:
+def read_observed(observed: object) -> dict[Hashable, Table]:
     cells = np.zeros((2, 2))
     for key, entry in items(observed, "observed={(x, y): count or share, ...}"):
         x, y = _key(key, "observed", "(x, y)")
@@ -62,7 +65,7 @@ def read_observed(observed: Any) -> dict[Hashable, Table]:
     return {None: Table(cells, _all_whole(cells))}
 
 
-def read_instrument(instrument: Any) -> dict[Hashable, Table]:
+def read_instrument(instrument: object) -> dict[Hashable, Table]:
     levels: dict[Hashable, np.ndarray] = {}
     for key, entry in items(instrument, "instrument={(z, x, y): count or share, ...}"):
         z, x, y = _key(key, "instrument", "(z, x, y)")
@@ -82,7 +85,7 @@ def read_instrument(instrument: Any) -> dict[Hashable, Table]:
     return {z: Table(cells, counted) for z, cells in levels.items()}
 
 
-def read_assumptions(assume: Iterable[str] | None) -> frozenset[str]:
+def read_assumptions(assume: object) -> frozenset[str]:
     if not isinstance(assume, Iterable):
         raise ValueError(
             'Say what you assume: assume=[] for nothing, or list "exogenous" (X is as good as '
@@ -95,7 +98,7 @@ def read_assumptions(assume: Iterable[str] | None) -> frozenset[str]:
     return frozenset(names)
 
 
-def read_weights(weights: Any, strata: Mapping[Hashable, Stratum]) -> dict[Hashable, Share]:
+def read_weights(weights: object, strata: Mapping[Hashable, Stratum]) -> dict[Hashable, Share]:
     """The share of each stratum: as given, and then exact, or else as counted."""
     if len(strata) == 1 and weights is None:
         return dict.fromkeys(strata, Share(1.0))
@@ -115,7 +118,7 @@ def read_weights(weights: Any, strata: Mapping[Hashable, Stratum]) -> dict[Hasha
     return {label: Share(sizes[label] / total, n) for label in strata}
 
 
-def read_level(level: Any, counted: bool) -> float:
+def read_level(level: float, counted: bool) -> float:
     if probability(level, "The confidence level", " For 95%, write 0.95.") in (0, 1):
         raise ValueError("The confidence level must lie strictly between 0 and 1, as 0.95 does.")
     if not counted:
@@ -126,7 +129,7 @@ def read_level(level: Any, counted: bool) -> float:
     return float(level)
 
 
-def read_payoffs(*gains: Any) -> list[float]:
+def read_payoffs(*gains: float) -> list[float]:
     for gain in gains:
         if not isinstance(gain, Real | Decimal) or not np.isfinite(float(gain)):
             raise ValueError(f"A payoff is {gain!r}. Give finite numbers, and no NaN.")
@@ -151,7 +154,7 @@ def items(table: Any, form: str) -> list[tuple[Any, Any]]:
     return list(table.items())
 
 
-def _amount(entry: Any, where: str) -> float:
+def _amount(entry: object, where: str) -> float:
     """A count or a share. Rounding can leave a computed zero just below it."""
     if not isinstance(entry, Real | Decimal) or not -1e-12 <= float(entry) < np.inf:
         shown = "NaN" if isinstance(entry, float) and np.isnan(entry) else repr(entry)
@@ -159,14 +162,14 @@ def _amount(entry: Any, where: str) -> float:
     return max(0.0, float(entry))
 
 
-def probability(entry: Any, where: str, advice: str = "") -> float:
+def probability(entry: object, where: str, advice: str = "") -> float:
     value = _amount(entry, where)
     if value > 1 + 1e-12:
         raise ValueError(f"{where} is {value:g}. Give a probability between 0 and 1.{advice}")
     return min(1.0, value)
 
 
-def _all_whole(numbers: Any) -> bool:
+def _all_whole(numbers: np.ndarray | list) -> bool:
     return np.allclose(numbers, np.round(numbers), rtol=1e-14, atol=0)  # 0.07 * 100 is not quite 7
 
 
@@ -181,13 +184,13 @@ def _is_one(total: float) -> bool:
     return abs(total - 1) <= 1e-6
 
 
-def _key(key: Any, table: str, form: str) -> tuple[Any, ...]:
+def _key(key: object, table: str, form: str) -> tuple[Value, ...]:
     if not isinstance(key, tuple) or len(key) != form.count(",") + 1:
         raise ValueError(f"`{table}` has the key {key!r}. Each key must be {form}.")
     return key
 
 
-def _binary(value: Any, name: str, table: str) -> int:
+def _binary(value: int, name: str, table: str) -> int:
     if value not in (0, 1):
         raise ValueError(f"`{table}` has {name}={value!r}. Code X and Y as 0 or 1.")
     return int(value)

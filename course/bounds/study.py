@@ -56,11 +56,11 @@ class Study(Question):
     def __init__(
         self,
         *,
-        experiment: Mapping[int, Any] | None = None,
+        experiment: Mapping[int, float | tuple[int, int]] | None = None,
         observed: Mapping[tuple[int, int], float] | None = None,
-        instrument: Mapping[tuple[Any, int, int], float] | None = None,
-        strata: Mapping[Any, Study] | None = None,
-        weights: Mapping[Any, float] | None = None,
+        instrument: Mapping[tuple[Hashable, int, int], float] | None = None,
+        strata: Mapping[Hashable, Study] | None = None,
+        weights: Mapping[Hashable, float] | None = None,
         assume: Iterable[str] | None = None,
         max_harm: float | None = None,
         confidence: float | None = None,
@@ -121,7 +121,7 @@ class Study(Question):
         return self.population.left_out
 
     @property
-    def experiment(self) -> dict[int, Any] | None:
+    def experiment(self) -> dict[int, float | tuple[int, int]] | None:
         """The experimental data, in the form that another `Study` takes them."""
         arms = _whole(self, "The source of `experiment`").experiment.items()
         return {x: (round(p * n), round(n)) if n else p for x, (p, n) in arms} or None
@@ -146,7 +146,11 @@ class Study(Question):
 
 
 def _checked(
-    strata: dict[Hashable, Stratum], weights: Any, max_harm: Any, confidence: Any, **labels: Any
+    strata: dict[Hashable, Stratum],
+    weights: object,
+    max_harm: object,
+    confidence: float | None,
+    **labels: Any,
 ) -> Population:
     """Put the strata together, and refuse them if they refute what is assumed."""
     limit = 1.0 if max_harm is None else reading.probability(max_harm, "max_harm")
@@ -160,12 +164,12 @@ def _checked(
     return population
 
 
-def _whole(study: Any, what: str) -> Stratum:
+def _whole(study: object, what: str) -> Stratum:
     if not isinstance(study, Study) or study.population.stratified_by:
         raise ValueError(f"{what} must be a Study that has no strata of its own.")
     return study.population.strata[None]
 
 
-def _as_stratum(label: Hashable, study: Any, assume: frozenset[str]) -> Stratum:
+def _as_stratum(label: Hashable, study: object, assume: frozenset[str]) -> Stratum:
     stratum = _whole(study, f"strata[{label!r}]")
     return replace(stratum, assume=stratum.assume | assume)

@@ -1,10 +1,7 @@
 """Chooses how to answer: exactly if any engine can, and otherwise by sampling.
 
-worlds    lays out every world that a question mentions as one network
-finite    sums over the noise that has a list of values
-linear    takes over from there for continuous noise, one `Case` at a time
-sampled   simulates units, solving for their noise in `Rows`
-refusals  words the ways of giving up
+`worlds` builds the twin network. `finite` sums over discrete noise, `linear` takes over from there
+for continuous noise, and `sampled` does the rest. `batch` answers for every row of a table.
 """
 
 import math
@@ -16,21 +13,22 @@ from functools import cached_property
 import numpy as np
 
 from course.distributions import Distribution
-from course.engines import finite, linear, sampled
+from course.engines import finite, linear
 from course.engines.case import Case
 from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Impossible, Inexact
+from course.engines.sampled import Sample, Sampler, Seed, from_cases
 from course.engines.worlds import Mechanisms, Network, Node
 from course.language.expressions import Expression
 
 SAMPLES = 100_000
 LOG_TINY = math.log(1e-250)
-"""Evidence rarer than this could be better explained by a tail that was cut off."""
+"""Evidence rarer than this may come from the tail that was cut off an endless list of values."""
 
 
 @dataclass
-class Start:
-    """The finite part's posterior, and the noise and evidence that remain."""
+class Reduction:
+    """A question with its finite noise summed out: the posterior, and what is left to do."""
 
     joint: Joint
     unknowns: list[Node]
@@ -51,9 +49,12 @@ class Start:
         best = self.joint.log_evidence + max(case.log_weight for case in cases)
         return None if self.tail_is_cut and best < LOG_TINY else cases
 
+    def sampler(self, seed: Seed) -> Sampler:
+        return Sampler(self.joint, self.unknowns, self.evidence, np.random.default_rng(seed))
+
 
 @np.errstate(all="ignore")
-def answer(
+def distribution(
     model: Mechanisms,
     evidence: Sequence[Expression],
     quantity: Expression,
@@ -63,61 +64,52 @@ def answer(
 ) -> Distribution:
     """The distribution of a quantity, given the evidence."""
     network = Network(model, evidence)
-    found = _distribution(network, network.node(quantity), samples, seed, moments_only)
-    found.name = str(quantity)
-    return found
-
-
-def _distribution(
-    network: Network, target: Node, samples: int, seed: int | None, moments_only: bool
-) -> Distribution:
-    starts = []
-    for start in _starts(network, [target]):
-        starts.append(start)
-        if target in start.joint.columns and not start.evidence:
-            return Distribution(start.joint.columns[target], start.joint.probabilities)
-        if not start.cases:
+    target = network.node(quantity)
+    tried = []
+    for reduced in _reductions(network, [target]):
+        tried.append(reduced)
+        if target in reduced.joint.columns and not reduced.evidence:
+            return Distribution(reduced.joint.columns[target], reduced.joint.probabilities)
+        if not reduced.cases:
             continue
         with suppress(Inexact):
-            found = linear.predict(start.cases, target, moments_only)
-            if not linear.is_weighed(start.cases):
+            found = linear.predict(reduced.cases, target, moments_only)
+            if not linear.has_weights(reduced.cases):
                 # The evidence fixes the answer, provided that it can happen: find one such unit.
-                _sampler(starts[0], seed).sample([], min(samples, 10_000), enough=0)
+                tried[0].sampler(seed).sample([], min(samples, 10_000), enough=0)
             return found
-    sample = _sample(starts[0], [target], samples, seed)
+    sample = _sample(tried[0], [target], samples, seed)
     return Distribution(sample.columns[0], sample.weights, sampled=True)
 
 
 @np.errstate(all="ignore")
 def joint(network: Network, targets: Sequence[Node]) -> Joint:
     """The exact joint distribution of targets that depend on finite noise alone."""
-    start = next(_starts(network, targets))
-    if start.unknowns or not all(target in start.joint.columns for target in targets):
+    reduced = next(_reductions(network, targets))
+    if reduced.unknowns or not all(target in reduced.joint.columns for target in targets):
         raise ValueError(
             "A joint table needs noise with a short list of values, such as bernoulli(0.5). "
             "For other models, ask P(...) about several variables at once, or use sample(...)."
         )
-    return start.joint
+    return reduced.joint
 
 
 @np.errstate(all="ignore")
-def draw(
-    network: Network, targets: Sequence[Node], size: int, seed: sampled.Seed
-) -> list[np.ndarray]:
+def draw(network: Network, targets: Sequence[Node], size: int, seed: Seed) -> list[np.ndarray]:
     """Equally likely units that fit the evidence: a column for each target."""
     random = np.random.default_rng(seed)
     if not network.evidence:
-        sampler = _sampler(_without_finite_part(network), random)
+        sampler = _unreduced(network).sampler(random)
         return [column[:size] for column in sampler.sample(targets, size).columns]
-    start = next(_starts(network, targets))
-    exact = start.cases and linear.is_weighed(start.cases)
-    sample = _sample(start, targets, size if exact else max(10 * size, 10_000), random)
+    reduced = next(_reductions(network, targets))
+    exact = reduced.cases and linear.has_weights(reduced.cases)
+    sample = _sample(reduced, targets, size if exact else max(10 * size, 10_000), random)
     count = len(sample.weights)
     rows = random.permutation(size) if exact else random.choice(count, size, p=sample.weights)
     return [column[rows] for column in sample.columns]
 
 
-def _starts(network: Network, targets: Sequence[Node]) -> Iterator[Start]:
+def _reductions(network: Network, targets: Sequence[Node]) -> Iterator[Reduction]:
     """First with the finite noise summed out; failing that, with all noise left unknown."""
     listed = finite.finite_nodes(network)
     noise = [node.noise for node in listed if node.noise]
@@ -126,7 +118,7 @@ def _starts(network: Network, targets: Sequence[Node]) -> Iterator[Start]:
         others = [node for node in network.nodes if node not in listed]
         needed = [*targets, *(parent for node in others for parent in node.parents)]
         wanted = [node for node in dict.fromkeys(needed) if node in listed]
-        evidence = [fact for fact in network.evidence if fact[0] in listed]
+        evidence = [(x, seen) for x, seen in network.evidence if x in listed]
         try:
             found = finite.posterior(list(listed), evidence, wanted)
         except Inexact:
@@ -136,24 +128,20 @@ def _starts(network: Network, targets: Sequence[Node]) -> Iterator[Start]:
                 raise
         else:
             if not cut or found.log_evidence > LOG_TINY:
-                rest = [fact for fact in network.evidence if fact[0] not in listed]
+                rest = [(x, seen) for x, seen in network.evidence if x not in listed]
                 found = found.merged() if others else found
-                yield Start(found, [node for node in others if node.noise], rest, cut)
+                yield Reduction(found, [node for node in others if node.noise], rest, cut)
                 if not noise:
                     return
-    yield _without_finite_part(network)
+    yield _unreduced(network)
 
 
-def _without_finite_part(network: Network) -> Start:
+def _unreduced(network: Network) -> Reduction:
     unknowns = [node for node in network.nodes if node.noise]
-    return Start(Joint({}, np.ones(1)), unknowns, network.evidence)
+    return Reduction(Joint({}, np.ones(1)), unknowns, network.evidence)
 
 
-def _sample(start: Start, targets: Sequence[Node], size: int, seed: sampled.Seed) -> sampled.Sample:
-    if start.cases and linear.is_weighed(start.cases):
-        return sampled.from_cases(start.cases, targets, size, np.random.default_rng(seed))
-    return _sampler(start, seed).sample(targets, size)
-
-
-def _sampler(start: Start, seed: sampled.Seed) -> sampled.Sampler:
-    return sampled.Sampler(start.joint, start.unknowns, start.evidence, np.random.default_rng(seed))
+def _sample(reduced: Reduction, targets: Sequence[Node], size: int, seed: Seed) -> Sample:
+    if reduced.cases and linear.has_weights(reduced.cases):
+        return from_cases(reduced.cases, targets, size, np.random.default_rng(seed))
+    return reduced.sampler(seed).sample(targets, size)

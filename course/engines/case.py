@@ -1,21 +1,22 @@
-"""One exact possibility for a unit whose noise is continuous.
+"""One component of the exact posterior of continuous noise, which is a mixture of such cases.
 
 The noise is held as `centre + loadings @ sources`, where the sources are independent and each has
-a known distribution. Evidence removes a source, which keeps the posterior joint. A comparison
-splits the case in two, each with a part of one source's range.
+a known distribution. Each observation is solved for one source, as in Gaussian elimination. A
+comparison splits the case in two, each with a part of one source's range.
 """
 
 from __future__ import annotations
 
 import copy
 import math
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 
 from course.engines.worlds import Node, compute
 from course.equations.affine import Affine, NotLinear, constant_of, line, slopes_of
 from course.equations.noise import Noise, standard_normal
+from course.language.arrays import Value
 from course.language.tolerances import close, equal
 
 
@@ -27,15 +28,16 @@ class Split(BaseException):
 
 
 class Case:
-    def __init__(self, unknowns: list[Node], known: dict[Node, Any], log_weight: float) -> None:
+    def __init__(self, unknowns: list[Node], known: dict[Node, Value], log_weight: float) -> None:
         self.values = {node: Affine(0, {node: 1}) for node in unknowns} | known
         self.log_weight = log_weight
         self.densities = 0
-        """How many densities the weight holds. A probability outweighs any density."""
-        self.may_split = self.may_guess = False
-        self.owed: list[tuple[Noise | None, Affine]] = []
-        """Sources that were solved for in terms of others, so that their density is not known."""
-        self.rows: dict[Any, int] = {node: row for row, node in enumerate(unknowns)}
+        """How many factors of the weight are densities. Only the cases with fewest can occur."""
+        self.may_split = False
+        self.may_abstract = False  # Whether a nonlinear value may be treated as a new unknown.
+        self.deferred: list[tuple[Noise | None, Affine]] = []
+        """Sources that were solved for in terms of others, so their density has to wait."""
+        self.rows: dict[Hashable, int] = {node: row for row, node in enumerate(unknowns)}
         self.sources: list[Noise | None] = []
         self.centre, self.scale = np.zeros(len(unknowns)), np.ones(len(unknowns))
         for row, node in enumerate(unknowns):
@@ -47,29 +49,33 @@ class Case:
         self.loadings = np.diag(self.scale)
 
     def copy(self) -> Case:
-        twin = copy.copy(self)
-        twin.values, twin.rows, twin.owed = dict(self.values), dict(self.rows), list(self.owed)
-        twin.loadings = self.loadings.copy()
-        return twin
+        other = copy.copy(self)
+        other.values, other.rows, other.deferred = (
+            dict(self.values),
+            dict(self.rows),
+            list(self.deferred),
+        )
+        other.loadings = self.loadings.copy()
+        return other
 
-    def value(self, node: Node) -> Any:
-        """A number if the evidence fixes it, and otherwise a straight line in the noise."""
+    def value(self, node: Node) -> Value:
+        """A number if the evidence fixes it, and otherwise a linear function of the noise."""
         return self._simplest(compute(node, self.values, self._step))
 
-    def observe(self, node: Node, seen: Any) -> bool:
-        """Take in one fact. Says whether it had a density, rather than a probability."""
+    def observe(self, node: Node, seen: Value) -> bool:
+        """Condition on one value. Says whether its likelihood is a density, not a probability."""
         parents = [self.value(parent) for parent in node.parents]
         inverse = next((each for each in node.inverses if each.applies(parents)), None)
-        if inverse is None or self.may_guess:
+        if inverse is None or self.may_abstract:
             return self._equate(self.value(node), seen)
         try:
             value = self.value(node)
         except (NotLinear, Split):
             found = inverse.solve(parents, seen)
-            dense = self.observe(node.parents[inverse.position], float(found))
-            if dense and self.log_weight > -math.inf:
+            is_density = self.observe(node.parents[inverse.position], float(found))
+            if is_density and self.log_weight > -math.inf:
                 self.log_weight -= float(np.log(abs(inverse.slope(parents, found))))
-            return dense
+            return is_density
         inverse.verify(parents, seen)
         return self._equate(value, seen)
 
@@ -84,18 +90,18 @@ class Case:
             halves.append(half)
         return halves
 
-    def settle(self) -> None:
-        """Weigh the owed sources that later evidence has fixed."""
-        waiting, self.owed = self.owed, []
+    def weigh_deferred(self) -> None:
+        """Add the log-density of each deferred source whose value is now known."""
+        waiting, self.deferred = self.deferred, []
         for source, form in waiting:
             value = self._simplest(form)
             if source is None or isinstance(value, Affine):
-                self.owed.append((source, form))
+                self.deferred.append((source, form))
             else:
                 self.log_weight += float(source.log_density(value))
 
     def in_sources(self, form: Affine) -> tuple[float, np.ndarray]:
-        """A line in the noise as a constant and a slope on each source."""
+        """A linear function of the noise, as a constant and a slope on each source."""
         rows = [self.rows[unknown] for unknown in form.slopes]
         weights = np.array(list(form.slopes.values()), float)
         slopes = weights @ self.loadings[rows]
@@ -103,10 +109,10 @@ class Case:
         return float(form.constant + weights @ self.centre[rows]), slopes
 
     def isolate(self, form: Affine) -> tuple[float, np.ndarray]:
-        """As `in_sources`, after making one source of all the normal ones in the line.
+        """As `in_sources`, after merging all the normal sources in the form into one.
 
         Independent standard normals stay so when they are reflected, so reflect them until the
-        line lies along the first (a Householder reflection).
+        form lies along the first (a Householder reflection).
         """
         constant, slopes = self.in_sources(form)
         normals = [i for i in slopes.nonzero()[0] if self.sources[i] is standard_normal()]
@@ -119,22 +125,22 @@ class Case:
             slopes[normals], slopes[normals[0]] = 0, length
         return constant, slopes
 
-    def _step(self, node: Node) -> Any:
+    def _step(self, node: Node) -> Value:
         try:
             value = node.function(*(self._simplest(self.values[x]) for x in node.parents))
-            return line(constant_of(value), slopes_of(value))  # Without its tie to this case.
+            return line(constant_of(value), slopes_of(value))  # Drops `sign`, bound to this case.
         except NotLinear:
-            if not self.may_guess:
+            if not self.may_abstract:
                 raise
         # Nothing is known of this value, except that it is the same wherever it appears.
         self.loadings = np.c_[self.loadings, np.zeros(len(self.centre))]
         self.sources = [*self.sources, None]
-        return self._owe(len(self.sources) - 1)
+        return self._defer(len(self.sources) - 1)
 
-    def _equate(self, value: Any, seen: Any) -> bool:
+    def _equate(self, value: Value, seen: Value) -> bool:
         numeric = isinstance(seen, int | float)
         if not isinstance(value, Affine) or not numeric or not math.isfinite(seen):
-            if isinstance(value, Affine) and self.may_guess:
+            if isinstance(value, Affine) and self.may_abstract:
                 return False
             computed = numeric and isinstance(value, float)
             if isinstance(value, Affine) or not (close if computed else equal)(value, seen):
@@ -147,7 +153,7 @@ class Case:
         if source and len(involved) == 1:
             self.log_weight += float(source.log_density((seen - constant) / slope))
         else:
-            self._owe(pivot)
+            self._defer(pivot)
         column = self.loadings[:, pivot].copy()
         self.centre = self.centre + column * ((seen - constant) / slope)
         self.loadings[:, involved] -= np.outer(column, slopes[involved] / slope)
@@ -158,22 +164,22 @@ class Case:
         self.densities += 1
         return True
 
-    def _owe(self, source: int) -> Affine:
+    def _defer(self, source: int) -> Affine:
         """Keep track of a source's value, in a row of its own."""
         form = Affine(0, {(key := object()): 1})
         self.rows[key] = len(self.centre)
         self.centre, self.scale = np.r_[self.centre, 0], np.r_[self.scale, 1]
         self.loadings = np.vstack([self.loadings, np.arange(len(self.sources)) == source])
-        self.owed.append((self.sources[source], form))
+        self.deferred.append((self.sources[source], form))
         return form
 
-    def _simplest(self, value: Any) -> Any:
+    def _simplest(self, value: Value) -> Value:
         if not isinstance(value, Affine):
             return value
         constant, slopes = self.in_sources(value)
         return Affine(value.constant, value.slopes, self._sign) if slopes.any() else constant
 
-    def _sign(self, difference: Any) -> int:
+    def _sign(self, difference: Value) -> int:
         difference = self._simplest(difference)
         if not isinstance(difference, Affine):
             return 0 if equal(difference, 0) else int(np.sign(difference))

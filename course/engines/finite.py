@@ -1,20 +1,19 @@
 """Exact answers from finite noise, by summing over every unit that fits the evidence.
 
 A few units are listed one by one. For more, each equation becomes a table and the sum is taken
-a variable at a time, so the cost follows the width of the graph and not its length.
+by variable elimination, whose cost follows the width of the graph and not its length.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from course.engines.refusals import Inexact, impossible
 from course.engines.worlds import Network, Node, compute
-from course.equations.columns import take
-from course.language.arrays import distinct, spread
+from course.equations.values import take
+from course.language.arrays import Value, distinct, spread
 from course.language.tolerances import equal
 
 FEW_UNITS = 256
@@ -23,7 +22,7 @@ MOST_ROWS = 2**20
 MOST_CELLS = 2**24
 """The most numbers in all the tables together, or in one step of the sum (128 MB)."""
 
-Evidence = list[tuple[Node, Any]]
+Evidence = list[tuple[Node, Value]]
 Tables = dict[Node, tuple[np.ndarray, np.ndarray]]
 Factor = tuple[np.ndarray, Sequence[Node]]
 
@@ -75,7 +74,7 @@ def posterior(nodes: Sequence[Node], evidence: Evidence, wanted: Sequence[Node])
 
 
 def _rule_out(noise: Tables, evidence: Evidence) -> float:
-    """Drop the noise values that one fact alone excludes. Gives the log of the share left."""
+    """Drop the noise values that one observation excludes. Gives the log of the share left."""
     log_left = 0.0
     for node, seen in evidence:
         free = [x for x in node.parents or [node] if x.parents or x.noise]
@@ -98,7 +97,7 @@ def _list_units(
     nodes: Sequence[Node], noise: Tables, evidence: Evidence, wanted: Sequence[Node]
 ) -> Joint:
     rows = _every_combination([len(values) for values, _ in noise.values()])
-    values: dict[Node, Any] = {}
+    values: dict[Node, Value] = {}
     chances = np.ones(_count(noise))
     for (node, (possible, chance)), row in zip(noise.items(), rows, strict=True):
         values[node] = possible[row]
@@ -145,8 +144,10 @@ def _eliminate(
     return Joint(columns, table.ravel()[possible], log_scale)
 
 
-def _tabulate(node: Node, domains: dict[Node, np.ndarray]) -> tuple[np.ndarray, Any, list[Node]]:
-    """A node's values, which of them each setting of its varying parents gives, and the parents."""
+def _tabulate(
+    node: Node, domains: dict[Node, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray, list[Node]]:
+    """A node's values, a table of indices into them, and the parents that are its axes."""
     parents = [parent for parent in dict.fromkeys(node.parents) if len(domains[parent]) > 1]
     shape = [len(domains[parent]) for parent in parents]
     if math.prod(shape) > MOST_ROWS:

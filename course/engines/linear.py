@@ -1,4 +1,4 @@
-"""Exact answers from continuous noise, where equations are straight lines in it or invertible.
+"""Exact answers from continuous noise, where equations are linear in it or invertible.
 
 There is one case for each possibility of the finite part of the model. Abduction weighs the cases
 and narrows their noise; prediction reads the answer off each one and mixes the results.
@@ -7,7 +7,6 @@ and narrows their noise; prediction reads the answer off each one and mixes the 
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Inexact, impossible
 from course.engines.worlds import Node
 from course.equations.affine import Affine, NotLinear
-from course.equations.columns import same, take
+from course.equations.values import same, take
 from course.language.arrays import as_column
 
 MOST_CASES = 4096
@@ -34,32 +33,32 @@ def abduct(joint: Joint, unknowns: list[Node], evidence: Evidence) -> list[Case]
         if chance > 0
     ]
     waiting = list(evidence)
-    # The plainest facts go first, since they may fix what makes the others hard.
-    for may_split, may_guess in ((False, False), (True, False), (True, True)):
+    # Linear observations go first: they may fix the values that make the others nonlinear.
+    for may_split, may_abstract in ((False, False), (True, False), (True, True)):
         for case in cases:
-            case.may_split, case.may_guess = may_split, may_guess
+            case.may_split, case.may_abstract = may_split, may_abstract
         while waiting:
             cases, left = _observe_all(cases, waiting)
             if len(left) == len(waiting):
                 break
             waiting = left
     for case in cases:
-        case.settle()
+        case.weigh_deferred()
     cases = [case for case in cases if case.log_weight != -math.inf]
     if not cases:
         raise impossible()
-    if not is_weighed(cases):
+    if not has_weights(cases):
         return cases
     fewest = min(case.densities for case in cases)
     return [case for case in cases if case.densities == fewest]
 
 
-def is_weighed(cases: Sequence[Case]) -> bool:
+def has_weights(cases: Sequence[Case]) -> bool:
     """Whether the posterior is known in full. If not, only what it fixes outright is known."""
-    return not any(case.owed for case in cases)
+    return not any(case.deferred for case in cases)
 
 
-def shares_of(logs: Any) -> np.ndarray:
+def normalised(logs: np.ndarray | list[float]) -> np.ndarray:
     """Weights that sum to 1, from their logs."""
     logs = np.asarray(logs)
     if not np.isfinite(logs).all():
@@ -73,10 +72,10 @@ def shares_of(logs: Any) -> np.ndarray:
 
 def predict(cases: list[Case], target: Node, moments_only: bool) -> Distribution:
     """The distribution of the target. For its mean and variance, a sum of sources will do."""
-    weighed = is_weighed(cases)
+    weighted = has_weights(cases)
     starts = [case.copy() for case in cases]
     for case in starts:
-        case.may_guess = not weighed
+        case.may_abstract = not weighted
         if len(starts) == 1:
             case.log_weight = 0
     try:
@@ -87,9 +86,9 @@ def predict(cases: list[Case], target: Node, moments_only: bool) -> Distribution
     fixed = [not isinstance(value, Affine) for value in values]
     if all(fixed) and all(same(value, values[0]) for value in values):
         return Distribution(as_column(values[:1]), np.ones(1))
-    if not weighed:
+    if not weighted:
         raise Inexact
-    shares = shares_of([case.log_weight for case in cases])
+    shares = normalised([case.log_weight for case in cases])
     pieces = [
         _piece(case, value, share, moments_only)
         for case, value, share in zip(cases, values, shares, strict=True)
@@ -110,12 +109,12 @@ def _piece(case: Case, line: Affine, share: float, moments_only: bool) -> Piece:
 
 
 def _observe_all(cases: list[Case], evidence: Evidence) -> tuple[list[Case], Evidence]:
-    """Take in each fact that every case can. Gives the cases, and the facts that are left."""
+    """Condition on each observation that all cases can solve. Gives the cases, and the rest."""
     left = []
     for node, seen in evidence:
         try:
             step = partial(Case.observe, node=node, seen=seen)
-            # If one case cannot take the fact yet, the others must not have taken it either.
+            # Work on copies, so that a failure in one case leaves all of them unchanged.
             cases = _explore([case.copy() for case in cases] if len(cases) > 1 else cases, step)
         except NotLinear:
             left.append((node, seen))
@@ -124,7 +123,7 @@ def _observe_all(cases: list[Case], evidence: Evidence) -> tuple[list[Case], Evi
     return cases, left
 
 
-def _explore(cases: list[Case], step: Callable[[Case], Any]) -> list[Case]:
+def _explore(cases: list[Case], step: Callable[[Case], object]) -> list[Case]:
     """Take a step in each case, splitting it as often as comparisons ask. Drops impossible ones."""
     done: list[Case] = []
     waiting, splits = cases[::-1], 0

@@ -1,12 +1,10 @@
 """The ways in which an engine gives up."""
 
-from typing import Any
-
 import numpy as np
 
 from course.engines.worlds import Node
-from course.language.notation import plain
-from course.language.spelling import unknown
+from course.language.arrays import Value
+from course.language.notation import plain, unknown
 
 
 class Inexact(Exception):
@@ -17,9 +15,11 @@ class Impossible(ValueError):
     """No unit fits the evidence."""
 
 
-def impossible(node: Node | None = None, seen: Any = None, found: Any = None) -> Impossible:
+def impossible(node: Node | None = None, seen: Value = None, found: Value = None) -> Impossible:
     """Say that the evidence cannot happen and, if that is known, which part of it."""
-    cause = f"no unit has {fact(node, seen)} together with the rest" if node else "no unit fits it"
+    cause = (
+        f"no unit has {describe(node, seen)} together with the rest" if node else "no unit fits it"
+    )
     message = (
         f"The evidence is impossible: in this model {cause}. "
         "Check the values, or give the model noise that can produce them."
@@ -34,14 +34,14 @@ def impossible(node: Node | None = None, seen: Any = None, found: Any = None) ->
     return Impossible(message)
 
 
-def fact(node: Node, seen: Any) -> str:
+def describe(node: Node, seen: Value) -> str:
     return "that event" if node.is_operation else f"{node.name} = {plain(seen)}"
 
 
-def needs_inverse(node: Node, seen: Any) -> ValueError:
+def needs_inverse(node: Node, seen: Value) -> ValueError:
     return ValueError(
-        f"Cannot work back from {fact(node, seen)} to the noise: {node.name} is continuous, and "
-        "its equation is not additive in its noise. Declare the inverse, as in "
+        f"Cannot work back from {describe(node, seen)} to the noise: {node.name} is continuous, "
+        "and its equation is not additive in its noise. Declare the inverse, as in "
         "Y=invertible(lambda X, U: np.exp(X + U), U=lambda X, Y: np.log(Y) - X), "
         "or give a range as evidence, as in see(Y > 1, Y < 1.1). If it is additive, "
         "take away any float() or math function around the noise, which hides that."

@@ -1,34 +1,33 @@
-"""Abduction for many units at once: each fact is solved for one noise term, row by row."""
+"""Abduction for many units at once: each observation is solved for one noise term, row by row."""
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from course.engines.worlds import Node, compute
 from course.equations.affine import Affine, NotLinear, line, substitute
-from course.language.arrays import spread
+from course.language.arrays import Mask, Value, spread
 from course.language.tolerances import agree
 
 
 class Rows:
     """Units of which some values are known, while some noise terms are still unknown."""
 
-    def __init__(self, size: int, known: dict[Node, Any], unknowns: Iterable[Node]) -> None:
+    def __init__(self, size: int, known: dict[Node, Value], unknowns: Iterable[Node]) -> None:
         self.size = size
-        self.values: dict[Node, Any] = {node: Affine(0, {node: 1}) for node in unknowns} | known
+        self.values: dict[Node, Value] = {node: Affine(0, {node: 1}) for node in unknowns} | known
         self.fits = np.ones(size, bool)
-        self.solved: dict[Node, Any] = {}
+        self.solved: dict[Node, Mask] = {}
         """For each noise term that was solved for, the rows in which it was."""
-        self.slopes: list[tuple[Any, Any]] = []
-        """For each change of variable: the rows, and its slope or a function that finds it."""
+        self.jacobians: list[tuple[Mask, Value]] = []
+        """For each change of variable: the rows, and its Jacobian or a function that finds it."""
 
-    def value(self, node: Node) -> Any:
+    def value(self, node: Node) -> Value:
         return compute(node, self.values)
 
-    def observe(self, node: Node, seen: Any) -> Any:
-        """Take in one fact. Says in which rows it had a density, rather than a probability."""
+    def observe(self, node: Node, seen: Value) -> Mask:
+        """Condition on one value. Says in which rows its likelihood is a density."""
         parents = [self.value(parent) for parent in node.parents]
         inverse = next((each for each in node.inverses if each.applies(parents)), None)
         try:
@@ -38,11 +37,11 @@ class Rows:
                 raise
             found = inverse.solve(parents, seen)
             self.fits &= ~np.isnan(found)
-            # Rows without a solution go on with another row's, which equations can digest.
+            # Rows without a solution borrow another row's, so that no equation is given NaN.
             found = np.nan_to_num(found, nan=np.nan_to_num(np.fmax.reduce(np.ravel(found))))
-            dense = self.observe(node.parents[inverse.position], found)
-            self.slopes.append((dense, partial(inverse.slope, parents, found)))
-            return dense
+            is_density = self.observe(node.parents[inverse.position], found)
+            self.jacobians.append((is_density, partial(inverse.slope, parents, found)))
+            return is_density
         if inverse:
             inverse.verify(parents, seen)
         if node.parents and isinstance(value, Affine):
@@ -50,9 +49,9 @@ class Rows:
         return self._equate(value, seen)
 
     def log_weights(self) -> np.ndarray:
-        """How well each row explains the evidence, once all of its noise is known."""
+        """The log of each row's importance weight, once all of its noise is known."""
         logs = np.zeros(self.size)
-        for where, slope in self.slopes:
+        for where, slope in self.jacobians:
             slope = np.asarray(slope() if callable(slope) else slope, float)
             logs -= np.where(where, np.log(abs(slope)), 0)
         fits = self.fits
@@ -62,20 +61,20 @@ class Rows:
             logs, fits = logs + density, fits & (density > -np.inf)
         return np.where(fits, logs, -np.inf)
 
-    def fix(self, known: dict[Node, Any]) -> None:
+    def fix(self, known: dict[Node, Value]) -> None:
         for node, value in self.values.items():
             if isinstance(value, Affine) and not known.keys().isdisjoint(value.slopes):
                 self.values[node] = substitute(value, known)
 
-    def _equate(self, value: Any, seen: Any) -> Any:
+    def _equate(self, value: Value, seen: Value) -> Mask:
         if not isinstance(value, Affine):
             self.fits &= agree(value, seen)
             return np.False_
         if np.asarray(seen).dtype.kind not in "biuf":
             self.fits[:] = False
             return np.False_
-        unsolved: Any = np.True_
-        dense: Any = np.False_
+        unsolved: Mask = np.True_
+        is_density: Mask = np.False_
         for unknown in sorted(value.slopes, key=lambda u: _preference(u, value)):
             slope = value.slopes[unknown]
             here = unsolved & (slope != 0)
@@ -92,11 +91,11 @@ class Rows:
             self.solved[unknown] = self.solved.get(unknown, False) | here
             unsolved = unsolved & ~here
             if not unknown.noise.discrete:
-                dense = dense | here
-                self.slopes.append((here, slope))
+                is_density = is_density | here
+                self.jacobians.append((here, slope))
         if unsolved.any():
             self.fits &= ~unsolved | agree(value.constant, seen)
-        return dense
+        return is_density
 
 
 def _preference(unknown: Node, value: Affine) -> tuple[bool, float]:

@@ -1,25 +1,24 @@
-"""Answers from simulated units, for the questions that no exact engine can answer.
+"""Importance sampling, for the questions that no exact engine can answer.
 
-Evidence is never softened. A unit either fits an event or is dropped. A continuous fact is met
-exactly, by solving for one noise term, and the unit is weighted by the density of that noise.
+Evidence is never softened. A unit either fits an event or is dropped. A continuous value is met
+exactly, by solving for one noise term (a pivot), whose density is the importance weight.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from course.engines.case import Case
 from course.engines.finite import Evidence, Joint
-from course.engines.linear import shares_of
-from course.engines.refusals import Impossible, fact, needs_inverse
+from course.engines.linear import normalised
+from course.engines.refusals import Impossible, describe, needs_inverse
 from course.engines.rows import Rows
 from course.engines.worlds import Node, ancestors, compute
 from course.equations.affine import Affine, NotLinear
-from course.equations.columns import take
-from course.language.arrays import common_type, spread
+from course.equations.values import take
+from course.language.arrays import Value, common_type, spread
 from course.language.tolerances import agree, equal
 
 MOST_ROUNDS = 20
@@ -28,7 +27,7 @@ FEWEST_EFFECTIVE = 50
 """With fewer effective units than this, not even the standard error could be trusted."""
 MOST_CELLS = 2**24
 MOST_FAR_PIVOTS = 16
-PILOT = 16
+PILOT = 16  # Units on which a choice of pivots is tried.
 
 Seed = int | np.random.Generator | None
 
@@ -58,7 +57,7 @@ def from_cases(
     cases: list[Case], targets: Sequence[Node], size: int, random: np.random.Generator
 ) -> Sample:
     """Draw from a posterior that is known exactly."""
-    shares = shares_of([case.log_weight for case in cases]) if len(cases) > 1 else [1.0]
+    shares = normalised([case.log_weight for case in cases]) if len(cases) > 1 else [1.0]
     step = max(1000, MOST_CELLS // (len(ancestors(targets)) + len(cases[0].sources)))
     parts = []
     for case, count in zip(cases, random.multinomial(size, shares), strict=True):
@@ -134,13 +133,13 @@ class Sampler:
             f"{FEWEST_EFFECTIVE} that fit it. Raise samples=, or give less extreme evidence."
         )
 
-    def _draw(self, size: int) -> dict[Node, Any]:
+    def _draw(self, size: int) -> dict[Node, Value]:
         chances = self.joint.probabilities
         rows = self.random.choice(len(chances), size, p=chances) if len(chances) > 1 else 0
         values = {node: take(column, rows) for node, column in self.joint.columns.items()}
         return values | {u: u.noise.draw(size, self.random) for u in self.unknowns if u.noise}
 
-    def _choose_pivots(self, drawn: dict[Node, Any], size: int) -> None:
+    def _choose_pivots(self, drawn: dict[Node, Value], size: int) -> None:
         """Find as many noise terms as can be left unknown and solved for, the nearest first."""
         measured = [node for node, _ in self.measurements]
         upstream = ancestors(measured)
@@ -160,20 +159,24 @@ class Sampler:
                 half = len(group) // 2
                 waiting += [group[half:], group[:half]] if half else []
 
-    def _solve(self, drawn: dict[Node, Any], size: int, pivots: list[Node]) -> tuple[Rows, Any]:
+    def _solve(
+        self, drawn: dict[Node, Value], size: int, pivots: list[Node]
+    ) -> tuple[Rows, np.ndarray]:
         rows = Rows(size, {node: x for node, x in drawn.items() if node not in pivots}, pivots)
         densities = np.zeros(size, int)
         for node, seen in self.measurements:
-            dense = rows.observe(node, seen)
-            densities += dense
-            if size > PILOT and dense.any() and not dense.all():
-                self._check_unsolved(node, seen, {n: take(x, ~dense) for n, x in drawn.items()})
+            is_density = rows.observe(node, seen)
+            densities += is_density
+            if size > PILOT and is_density.any() and not is_density.all():
+                self._check_unsolved(
+                    node, seen, {n: take(x, ~is_density) for n, x in drawn.items()}
+                )
             if not rows.fits.any():
-                self._blame(node, seen, rows.values.get(node))
+                self._note_failure(node, seen, rows.values.get(node))
                 break
         return rows, densities
 
-    def _check_unsolved(self, node: Node, seen: Any, drawn: dict[Node, Any]) -> None:
+    def _check_unsolved(self, node: Node, seen: Value, drawn: dict[Node, Value]) -> None:
         """Dropping the units that were not solved for is right only if noise cannot move them."""
         nudged = dict(drawn)
         for unknown in self.unknowns:
@@ -197,7 +200,7 @@ class Sampler:
         rows.fix({pivot: drawn[pivot] for pivot in self.pivots})
         logs = rows.log_weights()
         fits, values = logs != -np.inf, rows.values
-        self._blame()
+        self._note_failure()
         for event in [*self.events, None]:
             if not fits.any():
                 return []
@@ -206,25 +209,27 @@ class Sampler:
                 logs, densities = logs[fits], densities[fits]
             if event:
                 fits = np.broadcast_to(agree(compute(event[0], values), event[1]), len(logs))
-                self._blame(*event)
+                self._note_failure(*event)
         return [[densities, logs, *(spread(compute(x, values), len(logs)) for x in targets)]]
 
-    def _blame(self, node: Node | None = None, seen: Any = None, found: Any = None) -> None:
-        """Note what to say if no unit ever gets past this fact."""
+    def _note_failure(
+        self, node: Node | None = None, seen: Value = None, found: Value = None
+    ) -> None:
+        """Note what to say if no unit ever gets past this observation."""
         if node and isinstance(found, np.ndarray) and len(np.unique(found)) > math.sqrt(len(found)):
             self.refusal = needs_inverse(node, seen)
         else:
-            culprit = f"had {fact(node, seen)} together with the rest" if node else "fitted it"
+            detail = f"had {describe(node, seen)} together with the rest" if node else "fitted it"
             self.refusal = Impossible(
-                f"The evidence is impossible, or too rare to sample: no simulated unit {culprit}. "
+                f"The evidence is impossible, or too rare to sample: no simulated unit {detail}. "
                 "Check the values, or raise samples=."
             )
 
 
 def _combine(batches: list[list[np.ndarray]]) -> Sample:
     densities, logs, *columns = (_join(parts) for parts in zip(*batches, strict=True))
-    keep = densities == densities.min()  # A probability outweighs any density.
-    weights = shares_of(logs[keep])
+    keep = densities == densities.min()  # Beside these, the others have probability 0.
+    weights = normalised(logs[keep])
     return Sample([column[keep] for column in columns], weights)
 
 

@@ -6,11 +6,10 @@ reaches its children as a constant, so evidence cuts the graph into smaller piec
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,16 @@ from course.equations.affine import Affine, NotLinear
 from course.equations.inverses import Inverse
 from course.equations.noise import Noise
 from course.equations.vectorised import Vectorised
-from course.language.expressions import LOGIC, Constant, Expression, Operation, Variable, apply
+from course.language.arrays import Value
+from course.language.expressions import (
+    COMPARISONS,
+    LOGIC,
+    Constant,
+    Expression,
+    Operation,
+    Variable,
+    apply,
+)
 from course.language.notation import plain
 
 
@@ -37,7 +45,7 @@ class Node:
 
     name: str
     parents: tuple[Node, ...] = ()
-    function: Callable[..., Any] = lambda: None
+    function: Callable[..., Value] = lambda: None
     noise: Noise | None = None
     inverses: Sequence[Inverse] = ()
     is_operation: bool = False  # Such as Y - X in a question, which has no name to report.
@@ -48,24 +56,24 @@ class Network:
 
     def __init__(self, model: Mechanisms, evidence: Iterable[Expression] = ()) -> None:
         self.model = model
-        self.evidence: list[tuple[Node, Any]] = []
-        self._nodes: dict[Any, Node] = {}
+        self.evidence: list[tuple[Node, Value]] = []
+        self._nodes: dict[Hashable, Node] = {}
         self._seen: dict[Node, Node] = {}
         self._worlds: dict[frozenset[tuple[str, Node]], dict[str, Node]] = {}
         place = {name: i for i, name in enumerate([*model.noise, *model.equations])}
 
-        def causes_first(fact: tuple[Expression, Any]) -> tuple[int, int]:
-            if isinstance(subject := fact[0], Variable):
+        def causes_first(seen: tuple[Expression, Value]) -> tuple[int, int]:
+            if isinstance(subject := seen[0], Variable):
                 return place[subject.name], len(subject.action)
             return len(place), 0
 
-        for subject, value in sorted(map(_as_fact, evidence), key=causes_first):
+        for subject, value in sorted(map(_as_observation, evidence), key=causes_first):
             node = self.node(subject)
             self.evidence.append((node, float(value) if isinstance(value, Fraction) else value))
             if node.parents or node.noise:
                 self._seen[node] = self.constant(value)
             else:
-                node.name = str(subject)  # It was already known, and now may be contradicted.
+                node.name = str(subject)  # Already a constant: name it, in case the two differ.
 
     @property
     def nodes(self) -> list[Node]:
@@ -89,7 +97,7 @@ class Network:
             node = Node("the question", parents, function, is_operation=True)
         return self._add((expression.symbol, parents), node)
 
-    def constant(self, value: Any) -> Node:
+    def constant(self, value: Value) -> Node:
         value = int(value) if isinstance(value, bool) else value
         return self._add((None, value), Node("a constant", function=lambda: value))
 
@@ -112,7 +120,7 @@ class Network:
             world[current] = self._add((equation, parents), node)
         return self._known(world[name])
 
-    def _add(self, key: Any, node: Node) -> Node:
+    def _add(self, key: Hashable, node: Node) -> Node:
         return self._known(self._nodes.setdefault(key, node))
 
     def _known(self, node: Node) -> Node:
@@ -126,7 +134,7 @@ def event(expression: Expression) -> Expression:
     return Operation("event", (expression,))
 
 
-_EVENTS = {*LOGIC, "==", "!=", "<", "<=", ">", ">=", "event"}
+_EVENTS = {*LOGIC, *COMPARISONS, "event"}
 
 
 def ancestors(nodes: Iterable[Node]) -> set[Node]:
@@ -139,7 +147,9 @@ def ancestors(nodes: Iterable[Node]) -> set[Node]:
     return found
 
 
-def compute(node: Node, values: dict[Node, Any], step: Callable[[Node], Any] | None = None) -> Any:
+def compute(
+    node: Node, values: dict[Node, Value], step: Callable[[Node], Value] | None = None
+) -> Value:
     """The value of a node. Whatever it needs is computed first, and kept in `values`."""
     waiting = [node]
     while waiting:
@@ -155,7 +165,7 @@ def compute(node: Node, values: dict[Node, Any], step: Callable[[Node], Any] | N
     return values[node]
 
 
-def _as_fact(evidence: Expression) -> tuple[Expression, Any]:
+def _as_observation(evidence: Expression) -> tuple[Expression, Value]:
     """What was seen, and at which value. An event such as Y > 2 was seen to be true."""
     if isinstance(evidence, Operation) and evidence.symbol == "==":
         for subject, value in (evidence.operands, evidence.operands[::-1]):
@@ -164,7 +174,7 @@ def _as_fact(evidence: Expression) -> tuple[Expression, Any]:
     return event(evidence), 1
 
 
-def _operate(symbol: str, *operands: Any) -> Any:
+def _operate(symbol: str, *operands: Value) -> Value:
     try:
         result = apply(symbol, *operands)
     except (TypeError, ValueError, ArithmeticError) as error:
@@ -182,7 +192,7 @@ def _operate(symbol: str, *operands: Any) -> Any:
     return result
 
 
-def _truth(label: str, value: Any) -> Any:
+def _truth(label: str, value: Value) -> Value:
     if isinstance(value, Affine):
         raise NotLinear
     others = np.atleast_1d(value)[np.atleast_1d((value != 0) & (value != 1))]

@@ -1,7 +1,7 @@
-"""A number that is a straight line in unknown noise: how the library learns that an equation is.
+"""A tracer that finds out whether an equation is linear in its unknown noise.
 
-Passed through an equation in place of a number, it survives sums and scaling and objects to all
-else. That proves linearity, where trying a few numbers would miss a distant kink.
+Passed through an equation in place of a number, it records sums and scaling, and refuses anything
+else. That proves linearity, where trying a few numbers could miss a distant kink.
 
 >>> line = (lambda X, U: 2 * X + U / 4)(X=3, U=Affine(0, {"U": 1}))
 >>> line.constant, line.slopes
@@ -18,15 +18,18 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from course.equations.tracers import Column
+from course.language.arrays import Column, Value
+
+Slopes = dict[Any, Value]  # By unknown: a name, or a node of the twin network.
+Sign = Callable[[Value], int]
 
 
 class NotLinear(BaseException):
-    """The result is no straight line. Not an `Exception`, so that no equation swallows it."""
+    """The result is not linear. Not an `Exception`, so that no equation swallows it."""
 
 
-def _comparison(compare: Callable[[int, int], bool]) -> Any:
-    def method(self: Affine, other: Any) -> Any:
+def _comparison(compare: Callable[[int, int], bool]) -> Callable[..., Value]:
+    def method(self: Affine, other: Value) -> Value:
         if self.sign is None:
             raise NotLinear
         if not _is_numeric(other):
@@ -44,12 +47,10 @@ class Affine:
 
     __array_priority__ = 1000  # Makes `array * affine` come here.
 
-    def __init__(
-        self, constant: Any, slopes: dict[Any, Any], sign: Callable[[Any], int] | None = None
-    ) -> None:
+    def __init__(self, constant: Value, slopes: Slopes, sign: Sign | None = None) -> None:
         self.constant, self.slopes, self.sign = constant, slopes, sign
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Value) -> Value:
         if not _is_numeric(other):
             return NotImplemented
         slopes = dict(self.slopes)
@@ -57,13 +58,13 @@ class Affine:
             slopes[unknown] = _sum(slopes[unknown], slope) if unknown in slopes else slope
         return line(_plus(self.constant, constant_of(other)), slopes, self.sign)
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: Value) -> Value:
         return self._scaled(operator.mul, other)
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: Value) -> Value:
         return self._scaled(operator.truediv, other)
 
-    def _scaled(self, scale: Callable[[Any, Any], Any], by: Any) -> Any:
+    def _scaled(self, scale: Callable[[Value, Value], Value], by: Value) -> Value:
         if isinstance(by, Affine):
             raise NotLinear
         if not _is_numeric(by):
@@ -73,31 +74,33 @@ class Affine:
         slopes = {unknown: scale(slope, by) for unknown, slope in self.slopes.items()}
         return line(scale(self.constant, by), slopes, self.sign)
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Value) -> Value:
         return self + -1 * other
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: Value) -> Value:
         return -self + other
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Value:
         return self * -1
 
-    def __pow__(self, power: Any) -> Any:
+    def __pow__(self, power: object) -> Value:
         return self if isinstance(power, Real) and power == 1 else NotImplemented
 
-    def __pos__(self) -> Any:
+    def __pos__(self) -> Value:
         return self
 
-    def __abs__(self) -> Any:
+    def __abs__(self) -> Value:
         return self if self > 0 else -self
 
     def __bool__(self) -> bool:
         return bool(self != 0)
 
-    def _refuse(self, *_: Any) -> NoReturn:
+    def _refuse(self, *_: object) -> NoReturn:
         raise NotLinear
 
-    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    def __array_function__(
+        self, function: object, types: object, args: tuple, kwargs: dict
+    ) -> Value:
         if function is np.clip and len(args) == 3 and not kwargs:
             above = args[0] if args[1] is None else max(args[0], args[1])
             return above if args[2] is None else min(above, args[2])
@@ -114,7 +117,7 @@ class Affine:
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
 
 
-def line(constant: Any, slopes: dict[Any, Any], sign: Callable[[Any], int] | None = None) -> Any:
+def line(constant: Value, slopes: Slopes, sign: Sign | None = None) -> Value:
     """An `Affine`, or a plain number if no unknown is left in it."""
     slopes = {
         unknown: slope
@@ -124,20 +127,20 @@ def line(constant: Any, slopes: dict[Any, Any], sign: Callable[[Any], int] | Non
     return Affine(constant, slopes, sign) if slopes else constant
 
 
-def constant_of(value: Any) -> Any:
+def constant_of(value: Value) -> Value:
     return value.constant if isinstance(value, Affine) else value
 
 
-def slopes_of(value: Any) -> dict[Any, Any]:
+def slopes_of(value: Value) -> Slopes:
     return value.slopes if isinstance(value, Affine) else {}
 
 
-def has_unknowns(values: Sequence[Any]) -> bool:
+def has_unknowns(values: Sequence[Value]) -> bool:
     return any(isinstance(value, Affine) for value in values)
 
 
-def substitute(value: Any, known: dict[Any, Any]) -> Any:
-    """Put values, which may be lines themselves, in place of some unknowns."""
+def substitute(value: Value, known: Slopes) -> Value:
+    """Put values, which may be `Affine` themselves, in place of some unknowns."""
     slopes = slopes_of(value)
     terms = [_times(slope, known[unknown]) for unknown, slope in slopes.items() if unknown in known]
     if not terms:
@@ -146,32 +149,32 @@ def substitute(value: Any, known: dict[Any, Any]) -> Any:
     return reduce(_plus, terms, line(value.constant, rest))
 
 
-def partwise(combine: Callable[[list[Any]], Any], values: Sequence[Any]) -> Any:
+def partwise(combine: Callable[[list[Value]], Value], values: Sequence[Value]) -> Value:
     """Combine the constants of several values, and likewise their slopes on each unknown."""
     unknowns = {unknown: None for value in values for unknown in slopes_of(value)}
     slopes = {u: combine([slopes_of(value).get(u, 0) for value in values]) for u in unknowns}
     return line(combine([constant_of(value) for value in values]), slopes)
 
 
-def _times(factor: Any, value: Any) -> Any:
+def _times(factor: Value, value: Value) -> Value:
     """A product that does not copy a column to multiply it by 1."""
     return value if isinstance(factor, int | float) and factor == 1 else factor * value
 
 
-def _plus(first: Any, second: Any) -> Any:
+def _plus(first: Value, second: Value) -> Value:
     """A sum that does not copy a column to add 0 to it."""
     if type(first) is int and first == 0:
         return second
     return first if type(second) is int and second == 0 else first + second
 
 
-def _sum(first: Any, second: Any) -> Any:
+def _sum(first: Value, second: Value) -> Value:
     """Add two slopes. What is left when they cancel is rounding, so it becomes 0."""
     total = first + second
     return total * (abs(total) > 1e-13 * abs(first))
 
 
-def _is_numeric(value: Any) -> bool:
+def _is_numeric(value: object) -> bool:
     if isinstance(value, (np.ndarray, np.generic)):
         return value.dtype.kind in "biuf"
     return isinstance(value, (Affine, float, int, Real))

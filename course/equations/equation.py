@@ -4,26 +4,35 @@ import dis
 import inspect
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear, has_unknowns
-from course.equations.columns import same
-from course.equations.conversions import as_array, as_guarded, as_scalar, as_truth, as_whole
-from course.equations.tracers import Column
-from course.language.notation import plain
-from course.language.spelling import unknown
+from course.equations.values import (
+    Column,
+    as_array,
+    as_read_only,
+    as_scalar,
+    as_truth,
+    as_whole,
+    same,
+)
+from course.language.arrays import Value
+from course.language.notation import plain, unknown
 
 RANDOM_NAMES = {"random", "rvs", "binomial", "choice", "integers", "uniform"}
-"""An equation that uses one of these is repeated often enough to catch a rare random outcome."""
+"""An equation that uses one of these is called many times, to catch a rare random outcome."""
 
 
 class Equation:
     """A function of its parents, whether written with `if`, `and` and `or`, or with NumPy."""
 
     def __init__(
-        self, label: str, function: Callable[..., Any], known: Collection[str], strict: bool = True
+        self,
+        label: str,
+        function: Callable[..., Value],
+        known: Collection[str],
+        strict: bool = True,
     ) -> None:
         function = unvectorised(function)
         self.label, self.function = label, function
@@ -33,7 +42,7 @@ class Equation:
         self._code = getattr(inner.func if isinstance(inner, partial) else inner, "__code__", None)
         self._is_deterministic = self._code is None
 
-    def for_unit(self, values: Sequence[Any]) -> Any:
+    def for_unit(self, values: Sequence[Value]) -> Value:
         """One unit's value. The function may insist on whole numbers, or on arrays."""
         failure: Exception | None = None
         for convert in (self._truth_conversion, as_whole, as_array, as_truth):
@@ -55,12 +64,12 @@ class Equation:
             "Make it return one value for every input that can occur."
         ) from failure
 
-    def _run(self, values: Sequence[Any]) -> Any:
-        if self._code is None:  # It may stand for a function elsewhere, that takes plain arrays.
+    def _run(self, values: Sequence[Value]) -> Value:
+        if self._code is None:  # It may be a proxy for another process, which takes plain arrays.
             values = [np.asarray(x) if isinstance(x, Column) else x for x in values]
         return self.function(**dict(zip(self.parents, values, strict=True)))
 
-    def _check_deterministic(self, values: Sequence[Any], result: Any) -> None:
+    def _check_deterministic(self, values: Sequence[Value], result: Value) -> None:
         if self._is_deterministic:
             return
         suspect = self._code and not RANDOM_NAMES.isdisjoint(self._code.co_names)
@@ -73,8 +82,8 @@ class Equation:
         self._is_deterministic = True
 
     @cached_property
-    def _truth_conversion(self) -> Callable[[Any], Any] | None:
-        """Truth is held as 1 and 0, which some spellings would silently get wrong."""
+    def _truth_conversion(self) -> Callable[[Value], Value] | None:
+        """How to pass True and False, held as 1 and 0, to code that would get those wrong."""
         if self._code is None:
             return None
         steps = {dis.opname[step] for step in self._code.co_code[::2]}
@@ -86,20 +95,20 @@ class Equation:
             f for name in self._code.co_names if isinstance(f := vars(np).get(name), np.ufunc)
         ]
         uses_numpy_truth = any("COMPARE_OP" in steps or _gives_truth(f) for f in called)
-        return as_guarded if "UNARY_INVERT" in steps or uses_numpy_truth else None
+        return as_read_only if "UNARY_INVERT" in steps or uses_numpy_truth else None
 
 
 def _gives_truth(function: np.ufunc) -> bool:
     return "d->?" in function.types or "dd->?" in function.types
 
 
-def unvectorised(function: Callable[..., Any]) -> Callable[..., Any]:
+def unvectorised(function: Callable[..., Value]) -> Callable[..., Value]:
     """`np.vectorize` is not needed, hides the arguments, and can cut floats to whole numbers."""
     return function.pyfunc if isinstance(function, np.vectorize) else function
 
 
-def _parents(label: str, function: Callable[..., Any], known: Collection[str]) -> tuple[str, ...]:
-    """The names of the arguments, but for those like `b` in `lambda X, b=2: b * X`."""
+def _parents(label: str, function: Callable[..., Value], known: Collection[str]) -> tuple[str, ...]:
+    """The names of the arguments, except settings such as `b` in `lambda X, b=2: b * X`."""
     parents = []
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):

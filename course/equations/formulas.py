@@ -4,9 +4,9 @@ import ast
 import inspect
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from course.equations.equation import Equation
+from course.equations.noise import Frozen
 from course.language import notation
 from course.language.expressions import Expression, Variable, as_expression, latex
 
@@ -18,7 +18,7 @@ class _Symbol(Variable):
         return False
 
 
-def formula(name: str, equation: Equation, known: Mapping[str, Any]) -> tuple[str, str]:
+def formula(name: str, equation: Equation, known: Mapping[str, object]) -> tuple[str, str]:
     """The right-hand side as text and as LaTeX, with numbers in place of the known parents."""
     # Wrap known values as symbols, so that `2 + 3` prints unevaluated.
     shown = {p: notation.plain(known[p]) if p in known else p for p in equation.parents}
@@ -51,14 +51,14 @@ def _source(equation: Equation, shown: Mapping[str, str]) -> str:
     return ast.unparse(body)
 
 
-def law(distribution: Any) -> str:
+def law(distribution: Frozen) -> str:
     """A SciPy distribution as it was written.
 
     >>> from scipy.stats import norm
     >>> law(norm(0, scale=2))
     'norm(0, scale=2)'
     """
-    family = getattr(distribution, "dist", distribution)
+    family: Frozen = getattr(distribution, "dist", distribution)
     settings = [notation.plain(value) for value in getattr(distribution, "args", ())]
     settings += [f"{k}={notation.plain(v)}" for k, v in getattr(distribution, "kwds", {}).items()]
     if hasattr(family, "xk"):

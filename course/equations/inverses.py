@@ -2,17 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear, substitute
-from course.equations.columns import size_of, take
 from course.equations.equation import unvectorised
+from course.equations.values import size_of, take
 from course.equations.vectorised import Vectorised
-from course.language.arrays import spread
-from course.language.notation import plain
-from course.language.spelling import unknown
+from course.language.arrays import Value, spread
+from course.language.notation import plain, unknown
 from course.language.tolerances import equal
 
 
@@ -20,7 +18,7 @@ class invertible:
     """An equation together with its solution for the noise.
 
     Evidence on a continuous variable fixes its noise. The library solves for the noise itself
-    where the equation is a straight line in it; otherwise, say how:
+    where the equation is linear in it; otherwise, say how:
 
     >>> from scipy.stats import norm
     >>> from course import SCM
@@ -30,7 +28,7 @@ class invertible:
     1 (exact)
     """
 
-    def __init__(self, equation: Callable[..., Any], /, **inverses: Callable[..., Any]) -> None:
+    def __init__(self, equation: Callable[..., Value], /, **inverses: Callable[..., Value]) -> None:
         if not inverses or not all(map(callable, (equation, *inverses.values()))):
             raise ValueError(
                 "Give the equation, then its inverse under the name of its noise: "
@@ -40,14 +38,14 @@ class invertible:
         self.__wrapped__, self.__signature__ = equation, inspect.signature(equation)
         self.inverses = inverses
 
-    def __call__(self, *args: Any, **parents: Any) -> Any:
+    def __call__(self, *args: Value, **parents: Value) -> Value:
         return self.__wrapped__(*args, **parents)
 
 
 class Inverse:
     """The solution of one equation for one of its parents, which is checked before it is used."""
 
-    def __init__(self, name: str, equation: Vectorised, parent: str, solution: Any) -> None:
+    def __init__(self, name: str, equation: Vectorised, parent: str, solution: Callable) -> None:
         if parent not in equation.parents:
             error = unknown(parent, equation.parents, "argument")
             raise ValueError(f"The inverse of {name} must solve for one of its arguments. {error}")
@@ -57,11 +55,11 @@ class Inverse:
         self.forward = Vectorised(equation.label, equation.function, equation.parents, strict=False)
         self.backward = Vectorised(f"The inverse of {name}", solution, self.names, strict=False)
 
-    def applies(self, values: Sequence[Any]) -> bool:
+    def applies(self, values: Sequence[Value]) -> bool:
         """Whether this parent is the only unknown one."""
         return [i for i, x in enumerate(values) if isinstance(x, Affine)] == [self.position]
 
-    def solve(self, values: Sequence[Any], seen: Any) -> Any:
+    def solve(self, values: Sequence[Value], seen: Value) -> Value:
         """The parent's value, or NaN where none gives `seen`."""
         if np.any(self.verify(values, seen)):
             raise NotLinear  # A whole range of noise gives this value.
@@ -69,8 +67,8 @@ class Inverse:
         reached = np.isclose(self._forward(values, found), seen, rtol=1e-7, atol=1e-12)
         return np.where(reached & np.isfinite(found), found, np.nan)[()]
 
-    def verify(self, values: Sequence[Any], seen: Any) -> np.ndarray:
-        """Go there and back from many values of the noise. Says which lie flat at `seen`."""
+    def verify(self, values: Sequence[Value], seen: Value) -> np.ndarray:
+        """Check the round trip from many noise values. Says where the result is flat at `seen`."""
         rows = np.arange(256) % (size_of([*values, seen]) or 1)
         values, seen = [take(value, rows) for value in values], take(seen, rows)
         line, random = values[self.position], np.random.default_rng(0)
@@ -93,11 +91,8 @@ class Inverse:
             )
         return flat & equal(result, seen)
 
-    def slope(self, values: Sequence[Any], at: Any) -> Any:
-        """The Jacobian. A steep equation spreads its noise thinly, so density is divided by it.
-
-        It comes from the step at which differences settle, and is NaN if they never do.
-        """
+    def slope(self, values: Sequence[Value], at: Value) -> Value:
+        """The Jacobian, by central differences with shrinking steps. NaN unless they converge."""
         steps = [(abs(at) + 1e-2) * 10.0**-power for power in range(1, 11)]
         rises = [self._forward(values, at + h) - self._forward(values, at - h) for h in steps]
         slopes = np.array([rise / (2 * h) for rise, h in zip(rises, steps, strict=True)])
@@ -107,17 +102,17 @@ class Inverse:
         coarse, fine = (np.take_along_axis(slopes, best + i, axis=0)[0] for i in (0, 1))
         return np.where(abs(fine - coarse) <= 1e-4 * abs(fine), fine + (fine - coarse) / 99, np.nan)
 
-    def _forward(self, values: Sequence[Any], parent: Any) -> Any:
+    def _forward(self, values: Sequence[Value], parent: Value) -> Value:
         return _numbers(self.forward, self._with(values, parent), parent)
 
-    def _backward(self, values: Sequence[Any], result: Any) -> Any:
+    def _backward(self, values: Sequence[Value], result: Value) -> Value:
         given = dict(zip(self.names, self._with(values, result), strict=True))
         return _numbers(self.backward, [given[name] for name in self.backward.parents], result)
 
-    def _with(self, values: Sequence[Any], replacement: Any) -> list[Any]:
+    def _with(self, values: Sequence[Value], replacement: Value) -> list[Value]:
         return [replacement if i == self.position else x for i, x in enumerate(values)]
 
 
-def _numbers(equation: Vectorised, values: list[Any], like: Any) -> Any:
+def _numbers(equation: Vectorised, values: list[Value], like: Value) -> Value:
     result, size = equation(*values), size_of([like])
     return np.asarray(spread(result, size) if size else result, float)[()]

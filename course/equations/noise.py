@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from course.language.arrays import Value
 from course.language.tolerances import close
 
+Frozen: TypeAlias = Any  # A SciPy distribution with its parameters, such as norm(0, 1).
 MOST_VALUES = 2**18
 """Discrete noise with more values than this is not listed, but handled like continuous noise."""
 
@@ -18,11 +20,11 @@ MOST_VALUES = 2**18
 class Noise:
     """A noise term, perhaps known to lie between `low` and `high`."""
 
-    def __init__(self, distribution: Any, low: float, high: float) -> None:
+    def __init__(self, distribution: Frozen, low: float, high: float) -> None:
         from scipy import stats
 
         self.distribution, self.low, self.high = distribution, float(low), float(high)
-        self.family = getattr(distribution, "dist", distribution)
+        self.family: Frozen = getattr(distribution, "dist", distribution)
         self.discrete = isinstance(self.family, stats.rv_discrete)
         self.normal = type(self.family) is type(stats.norm)
         self.uniform = type(self.family) is type(stats.uniform)
@@ -91,7 +93,7 @@ class Noise:
 
     @cached_property
     def probes(self) -> np.ndarray:
-        """Values from all over the range, to try equations on."""
+        """Quantiles from all over the range, to try equations on."""
         values = self.quantile(np.r_[1e-9, 1e-4, np.linspace(0.01, 0.99, 60), 1 - 1e-4, 1 - 1e-9])
         return values.astype(self.table[0].dtype) if self.table else values
 
@@ -102,7 +104,7 @@ class Noise:
             return random.choice(self.table[0], size, p=self.table[1] / self.table[1].sum())
         return self.distribution.rvs(size=size, random_state=random)
 
-    def quantile(self, share: Any) -> Any:
+    def quantile(self, share: Value) -> Value:
         from scipy import stats
 
         if not self.restricted:
@@ -119,7 +121,7 @@ class Noise:
             return float(value >= self.high)
         return math.exp(self.between(self.low, value).log_mass - self.log_mass)
 
-    def log_density(self, value: Any) -> Any:
+    def log_density(self, value: Value) -> Value:
         """The log of the density at a computed value; for discrete noise, of the probability."""
         if self.normal and not self.restricted:
             mean, variance = self.moments or (0, 1)
@@ -132,7 +134,7 @@ class Noise:
     def allows_anything(self) -> bool:
         return not self.discrete and (self.low, self.high) == (-math.inf, math.inf)
 
-    def allows(self, value: Any) -> Any:
+    def allows(self, value: Value) -> Value:
         """Whether the noise can take each of these values. Quicker than finding densities."""
         if self.table and np.isin(value, self.table[0]).all():
             return True
@@ -140,7 +142,7 @@ class Noise:
             return self.log_density(value) > -np.inf
         return self.allows_anything or close(value, self.nearest(value))
 
-    def nearest(self, value: Any) -> Any:
+    def nearest(self, value: Value) -> Value:
         """The possible value that is nearest, since solving for noise leaves rounding errors."""
         if self.table is not None and hasattr(self.family, "xk"):
             values = self.table[0]
@@ -158,7 +160,7 @@ def standard_normal() -> Noise:
     return Noise(stats.norm, -math.inf, math.inf)
 
 
-def as_noise(name: str, distribution: Any) -> Noise:
+def as_noise(name: str, distribution: Frozen) -> Noise:
     """Check what was given as a noise term."""
     from scipy import stats
 

@@ -1,27 +1,44 @@
 """Evaluating an equation for many units, on whole columns wherever that gives the same values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import NoReturn, Self
 
 import numpy as np
 
-from course.equations.affine import (
-    Affine,
-    NotLinear,
-    constant_of,
-    has_unknowns,
-    partwise,
-    slopes_of,
-)
-from course.equations.columns import same, size_of, take
-from course.equations.conversions import as_guarded, as_plain, as_truth
+from course.equations.affine import Affine, constant_of, has_unknowns, partwise, slopes_of
 from course.equations.equation import Equation
-from course.equations.tracers import Elementwise
-from course.language.arrays import as_column, distinct, merge, spread
+from course.equations.values import as_plain, as_read_only, as_truth, same, size_of, take
+from course.language.arrays import Value, as_column, distinct, merge, spread
 
 FEW_ROWS = 256
-"""Up to this many units, a function that may not suit columns is called one unit at a time."""
+"""Up to this many units, a function that may not be elementwise is called on each in turn."""
+
+
+class Elementwise(np.lib.mixins.NDArrayOperatorsMixin):
+    """A tracer that a function returns only if each of its steps treats every unit separately.
+
+    >>> tracer = Elementwise()
+    >>> np.where(tracer > 0, np.exp(tracer), 1) is tracer
+    True
+    >>> np.max([tracer, tracer])  # On columns, this would be one maximum for all units.
+    Traceback (most recent call last):
+    TypeError: not elementwise
+    """
+
+    def __array_ufunc__(self, function: np.ufunc, method: str, *_: object, **__: object) -> Self:
+        return self if method == "__call__" and not function.signature else self._refuse()
+
+    def __array_function__(self, function: object, *_: object) -> Self:
+        return self if function in (np.where, np.clip, np.round) else self._refuse()
+
+    def astype(self, kind: object) -> Self:
+        return self
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("not elementwise")
+
+    __array__ = __bool__ = __str__ = __format__ = _refuse
 
 
 class Vectorised(Equation):
@@ -32,7 +49,7 @@ class Vectorised(Equation):
     (1, array([0, 1, 1]))
     """
 
-    def __call__(self, *values: Any) -> Any:
+    def __call__(self, *values: Value) -> Value:
         size = size_of(values)
         with np.errstate(all="ignore"):
             if size is None:
@@ -45,17 +62,10 @@ class Vectorised(Equation):
                         return result
             return self._row_by_row(values, size)
 
-    def on_columns(self, values: Mapping[str, Any]) -> Any:
-        """One plain call, for a caller that checks the result itself."""
-        try:
-            return self.function(**{parent: values[parent] for parent in self.parents})
-        except Exception:
-            raise NotLinear from None
-
-    def _all_at_once(self, values: Sequence[Any], size: int) -> Any:
+    def _all_at_once(self, values: Sequence[Value], size: int) -> Value:
         """Pass whole columns, and trust the result only if single units agree with it."""
         try:
-            result = self._run([as_guarded(x) if size_of([x]) else x for x in values])
+            result = self._run([as_read_only(x) if size_of([x]) else x for x in values])
             slopes = {
                 unknown: as_plain(slope, size) for unknown, slope in slopes_of(result).items()
             }
@@ -68,7 +78,7 @@ class Vectorised(Equation):
                 return None
         return result
 
-    def _rows_to_check(self, values: Sequence[Any], result: np.ndarray) -> set[int]:
+    def _rows_to_check(self, values: Sequence[Value], result: np.ndarray) -> set[int]:
         rows = set() if self._is_deterministic else {0}
         if result.dtype.kind == "f" and np.isnan(result.min()):
             rows.add(int(result.argmin()))
@@ -82,7 +92,7 @@ class Vectorised(Equation):
         # NumPy's whole numbers overflow in silence, at their extremes first.
         return rows.union(*({int(x.argmin()), int(x.argmax())} for x in extreme))
 
-    def _group_by_group(self, values: Sequence[Any], size: int) -> Any:
+    def _group_by_group(self, values: Sequence[Value], size: int) -> Value:
         """For `a if X else b`: the units that share a value of X can go together."""
         for switch in values:
             if not isinstance(switch, np.ndarray) or len(set(switch[:64].tolist())) > 8:
@@ -100,7 +110,7 @@ class Vectorised(Equation):
             return partwise(partial(merge, groups), results)
         return None
 
-    def _row_by_row(self, values: Sequence[Any], size: int) -> Any:
+    def _row_by_row(self, values: Sequence[Value], size: int) -> Value:
         if has_unknowns(values):
             lines = [self.for_unit([take(x, row) for x in values]) for row in range(size)]
             return partwise(as_column, lines)
@@ -111,8 +121,8 @@ class Vectorised(Equation):
 
     @cached_property
     def _is_elementwise(self) -> bool:
-        token = Elementwise()
+        tracer = Elementwise()
         try:
-            return self._code is not None and self._run([token] * len(self.parents)) is token
+            return self._code is not None and self._run([tracer] * len(self.parents)) is tracer
         except Exception:
             return False

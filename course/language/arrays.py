@@ -12,6 +12,26 @@ if TYPE_CHECKING:
 
 Value: TypeAlias = Any
 """What a variable holds: one number or text, a column of them, or a tracer in their place."""
+Columns = dict[str, Value]
+Mask = np.ndarray | np.bool_  # True or false for each unit, or for all of them at once.
+
+
+class Column(np.ndarray):
+    """Many units' values, where True + True is 2, ~1 is 0, and += leaves the original alone."""
+
+    def __add__(self, other: Value) -> Value:
+        return np.ndarray.__add__(self * 1 if self.dtype.kind == "b" else self, other)
+
+    def __radd__(self, other: Value) -> Value:
+        return np.ndarray.__radd__(self * 1 if self.dtype.kind == "b" else self, other)
+
+    def __invert__(self) -> Value:
+        return self == 0
+
+    def _not_in_place(self, other: object) -> Value:
+        return NotImplemented
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = _not_in_place
 
 
 def as_column(values: Sequence[Value]) -> np.ndarray:

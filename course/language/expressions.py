@@ -20,9 +20,10 @@ from typing import Any
 import numpy as np
 
 from course.language import notation
+from course.language.arrays import Value
 from course.language.tolerances import equal
 
-ARITHMETIC: dict[str, Callable[..., Any]] = {
+ARITHMETIC: dict[str, Callable[..., Value]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -31,13 +32,13 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "%": operator.mod,
     "//": operator.floordiv,
 }
-LOGIC: dict[str, Callable[..., Any]] = {
+LOGIC: dict[str, Callable[..., Value]] = {
     "&": np.logical_and,
     "|": np.logical_or,
     "^": np.logical_xor,
     "~": np.logical_not,
 }
-COMPARISONS: dict[str, Callable[..., Any]] = {
+COMPARISONS: dict[str, Callable[..., Value]] = {
     "==": equal,
     "!=": lambda left, right: ~equal(left, right),
     "<": lambda left, right: (left < right) & ~equal(left, right),
@@ -48,7 +49,7 @@ COMPARISONS: dict[str, Callable[..., Any]] = {
 
 
 def _method(symbol: str, reflected: bool = False) -> Any:
-    def method(self: Expression, other: Any) -> Expression:
+    def method(self: Expression, other: object) -> Expression:
         operands = (self, as_expression(other))
         return Operation(symbol, operands[::-1] if reflected else operands)
 
@@ -97,7 +98,7 @@ class Expression:
     def __abs__(self) -> Expression:
         return Operation("abs", (self,))
 
-    def __array_ufunc__(self, function: np.ufunc, method: str, *inputs: Any) -> Expression:
+    def __array_ufunc__(self, function: np.ufunc, method: str, *inputs: object) -> Expression:
         """Make `np.exp(Y)` an expression too."""
         symbol = _NUMPY_SYMBOLS.get(function.__name__, function.__name__)
         return Operation(symbol, tuple(map(as_expression, inputs)))
@@ -128,7 +129,7 @@ _NUMPY_SYMBOLS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Constant(Expression):
-    value: Any
+    value: Value
 
     def __repr__(self) -> str:
         return notation.plain(self.value) if isinstance(self.value, float) else repr(self.value)
@@ -141,7 +142,7 @@ class Variable(Expression):
     name: str
     action: Action
 
-    def __call__(self, /, **action: Any) -> Variable:
+    def __call__(self, /, **action: object) -> Variable:
         return Variable(self.name, {**self.action, **as_action(action)})
 
     def __repr__(self) -> str:
@@ -204,7 +205,7 @@ def variables(names: str | Iterable[str]) -> Any:
     return made[0] if single and len(made) == 1 else made
 
 
-def as_expression(value: Any) -> Expression:
+def as_expression(value: Value) -> Expression:
     """Wrap a plain value. NaN is refused: it equals nothing, so it would answer silently."""
     if isinstance(value, Expression):
         return value
@@ -224,11 +225,11 @@ def as_expression(value: Any) -> Expression:
     return Constant(value)
 
 
-def as_action(settings: Mapping[str, Any]) -> dict[str, Expression]:
+def as_action(settings: Mapping[str, object]) -> dict[str, Expression]:
     return {name: as_expression(value) for name, value in settings.items()}
 
 
-def as_events(events: Iterable[Any], values: Mapping[str, Any]) -> tuple[Expression, ...]:
+def as_events(events: Iterable[object], values: Mapping[str, object]) -> tuple[Expression, ...]:
     """The arguments of `see(Y > 2, X=1)` as events that all hold, with each `&` taken apart."""
     found: list[Expression] = []
     for event in events:
@@ -244,7 +245,7 @@ def as_events(events: Iterable[Any], values: Mapping[str, Any]) -> tuple[Express
     return (*found, *(Variable(name, {}) == value for name, value in values.items()))
 
 
-def apply(symbol: str, *operands: Any) -> Any:
+def apply(symbol: str, *operands: Value) -> Value:
     """Carry out one operation on numbers or arrays. In arithmetic, True counts as 1."""
     if symbol in LOGIC:
         return LOGIC[symbol](*operands)
@@ -254,7 +255,7 @@ def apply(symbol: str, *operands: Any) -> Any:
     return function(*(x * 1 if getattr(x, "dtype", None) == "bool" else x for x in operands))
 
 
-def evaluate(expression: Expression, lookup: Callable[[str, dict[str, Any]], Any]) -> Any:
+def evaluate(expression: Expression, lookup: Callable[[str, dict[str, Value]], Value]) -> Value:
     """The value of an expression, where `lookup("Y", {"X": 1})` gives that of Y(X=1)."""
     if isinstance(expression, Variable):
         action = {name: evaluate(value, lookup) for name, value in expression.action.items()}

@@ -1,9 +1,10 @@
-"""Names, values and operators as plain text and as LaTeX."""
+"""Names, values and operators as a reader sees them: in text, in LaTeX and in errors."""
 
+import difflib
 import keyword
 import re
+from collections.abc import Iterable
 from numbers import Real
-from typing import Any
 
 OPERATORS = {
     **{"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": r"\lt", ">": r"\gt"},
@@ -12,7 +13,7 @@ OPERATORS = {
 TIGHTNESS = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "%": 2, "**": 3}
 
 
-def plain(content: Any) -> str:
+def plain(content: object) -> str:
     """A value for reading: six significant figures, and no trailing zeros.
 
     >>> plain(0.1 + 0.2), plain(2.0), plain(True), plain("yes")
@@ -43,7 +44,7 @@ def name(variable: str) -> str:
     return variable if re.fullmatch(r"[^\W_]\d*", variable) else text(variable)
 
 
-def value(content: Any) -> str:
+def value(content: object) -> str:
     shown = plain(content)
     return shown if re.fullmatch(r"-?[\d.]+", shown) else text(shown)
 
@@ -80,3 +81,17 @@ def needs_brackets(outer: str, position: int, inner: str | None, shown: str) -> 
     if inner not in TIGHTNESS or outer in ("~", "&", "|", "^", "**"):
         return True
     return TIGHTNESS[inner] < TIGHTNESS.get(outer, 0) + position * (outer in TIGHTNESS)
+
+
+def unknown(name: object, known: Iterable[object], what: str = "variable") -> ValueError:
+    """The error for a misspelt name, which suggests the nearest right one.
+
+    >>> print(unknown("wage", ["Wage", "School"]))
+    There is no variable 'wage'. Did you mean 'Wage'? Choose from: Wage, School.
+    """
+    names = [str(each) for each in known]
+    spellings = {each.casefold(): each for each in names}
+    near = difflib.get_close_matches(str(name).casefold(), spellings, n=1, cutoff=0.5)
+    guess = f" Did you mean {spellings[near[0]]!r}?" if near else ""
+    choices = ", ".join(names[:20]) + (", ..." if len(names) > 20 else ".")
+    return ValueError(f"There is no {what} {name!r}.{guess} Choose from: {choices}")

@@ -1,13 +1,14 @@
 """When two values count as the same, given that floats are rounded."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
+from course.language.arrays import Value
 
-def equal(left: Any, right: Any) -> Any:
-    """Equality that forgives the rounding of floats, and nothing more.
+
+def equal(left: Value, right: Value) -> Value:
+    """Equality that allows for the rounding of floats, and nothing more.
 
     >>> bool(equal(0.1 + 0.2, 0.3)), bool(equal(1e-9, 0)), bool(equal("yes", 1))
     (True, False, False)
@@ -20,19 +21,19 @@ def equal(left: Any, right: Any) -> Any:
         with np.errstate(invalid="ignore"):
             gaps = abs(left - right)
         tiny = (gaps <= 1e-12) & (size <= 1e-9)
-        # Rounding leaves a few different gaps near 0. A spread of them is a model on a tiny scale.
+        # Rounding leaves few distinct gaps near 0. Many mean that the values really are tiny.
         if gaps.size > 500 and tiny.any() and len(np.unique(gaps[tiny])) > max(500, tiny.sum() / 2):
             return (left == right) | (gaps <= 1e-13 * size)
         return (left == right) | (gaps <= 1e-12 + 1e-13 * size)
     return left == right
 
 
-def close(computed: Any, seen: Any) -> Any:
+def close(computed: Value, seen: Value) -> Value:
     """Whether two numbers agree, after the rounding errors of solving equations."""
     return abs(computed - seen) <= 1e-10 * (1 + abs(seen))
 
 
-def agree(computed: Any, seen: Any) -> Any:
+def agree(computed: Value, seen: Value) -> Value:
     """`close` for a computed float, and `equal` for whole numbers and text."""
     kinds = np.asarray(computed).dtype.kind + np.asarray(seen).dtype.kind
     return close(computed, seen) if kinds in ("ff", "fi") else equal(computed, seen)
@@ -44,7 +45,7 @@ def within(value: float, lower: float, upper: float) -> bool:
     return lower - slack <= value <= upper + slack
 
 
-def _comparable(value: Any) -> np.ndarray:
+def _comparable(value: Value) -> np.ndarray:
     """An array in which a tuple is one value, and Fractions are floats."""
     if isinstance(value, tuple):
         return np.fromiter([value], object).reshape(())

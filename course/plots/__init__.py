@@ -1,8 +1,8 @@
 """The pictures of the course. Each function returns a `Picture`, which a notebook shows."""
 
-from course.plots.abduction import noise
 from course.plots.bars import bounds
 from course.plots.canvas import DO, GREY, IMAGINE, SEE, Picture, figure
+from course.plots.distributions import noise
 from course.plots.graphs import graph, twin
 from course.plots.outcomes import units
 

@@ -62,7 +62,7 @@ def bounds(
     return Picture(fig, alt or _description(rows, xlabel, marks))
 
 
-def _interval(label: Any, value: Any) -> tuple[float, float]:
+def _interval(label: object, value: Any) -> tuple[float, float]:
     try:
         lower, upper = map(float, value if np.iterable(value) else (value, value))
     except (TypeError, ValueError):
@@ -85,13 +85,13 @@ def _range(values: list[float]) -> tuple[float, float]:
     return low - 0.025 * (high - low), high + 0.025 * (high - low)
 
 
-def _label(label: Any) -> str:
+def _label(label: object) -> str:
     """Keep $Y_0$ as maths, but "$5 or $10" as money."""
     text = str(label)
     return text if re.fullmatch(r"[^$]*(\$[^$]*[^$\s]\$(?!\d)[^$]*)*", text) else literal(text)
 
 
-def _wrapped(label: Any) -> str:
+def _wrapped(label: object) -> str:
     text = _label(label)
     has_maths = "$" in text.replace(r"\$", "")
     return text if has_maths or "\n" in text else textwrap.fill(text, 32)
@@ -105,7 +105,9 @@ def _in_words(interval: tuple[float, float]) -> str:
     return brief(interval[0])
 
 
-def _description(rows: dict[Any, tuple[float, float]], xlabel: str, marks: dict[str, float]) -> str:
+def _description(
+    rows: dict[object, tuple[float, float]], xlabel: str, marks: dict[str, float]
+) -> str:
     bars = "; ".join(
         f"{label}: {_in_words(each)}".removeprefix(": ") for label, each in rows.items()
     )

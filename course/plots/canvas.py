@@ -24,7 +24,7 @@ PAGE_PIXELS_PER_INCH = 96
 
 
 class Picture:
-    """A finished figure, and the words that stand for it when it cannot be seen.
+    """A finished figure, with alt text for those who cannot see it.
 
     >>> fig, ax = figure()
     >>> _ = ax.plot([0, 1], [0, 1])
@@ -57,7 +57,7 @@ class Picture:
     def __repr__(self) -> str:
         return f"Picture: {self.alt}"
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
         encoded = b64encode(self.png).decode("ascii")
         width = round(self.figure.get_figwidth() * PAGE_PIXELS_PER_INCH)
         # JupyterLab drops the alt text of a bare PNG, so the page gets an <img> of our own.
@@ -85,7 +85,7 @@ def figure(
     return fig, axes
 
 
-def sheet(left: float, right: float, bottom: float, top: float) -> tuple[Figure, Any]:
+def diagram(left: float, right: float, bottom: float, top: float) -> tuple[Figure, Any]:
     """A figure without axes to draw diagrams on, where one unit is one inch."""
     fig = _blank((right - left, top - bottom))
     ax = fig.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
@@ -107,12 +107,12 @@ def tint(colour: str, strength: float = 0.14) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def literal(text: Any) -> str:
+def literal(text: object) -> str:
     """Text that Matplotlib will not read as maths."""
     return str(text).replace("$", r"\$")
 
 
-def symbol(name: Any) -> str:
+def symbol(name: object) -> str:
     """A variable's name, with a subscript where it has the form of U_X or Y0.
 
     >>> symbol("U_X"), symbol("Y0"), symbol("blood_pressure")

@@ -12,9 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from course.language.notation import plain
-from course.language.spelling import unknown
-from course.plots.canvas import DO, GREY, IMAGINE, INK, SEE, Picture, literal, sheet, symbol, tint
+from course.language.notation import plain, unknown
+from course.plots.canvas import DO, GREY, IMAGINE, INK, SEE, Picture, diagram, literal, symbol, tint
 
 NODE = 0.5  # inches, like all lengths here
 PAGE_WIDTH = 8.5
@@ -24,13 +23,13 @@ MOST_VARIABLES = 200
 def graph(model: Any, *, alt: str | None = None) -> Picture:
     """The causal graph of a model, with its noise dashed."""
     layout = Layout.of(model, [*model.noise, *model.equations])
-    fig, ax = layout.sheet(sides=(-1,))
+    fig, ax = layout.diagram(sides=(-1,))
     layout.draw_noise(ax)
     layout.draw_world(ax, -1, SEE, {name: symbol(name) for name in model.equations})
     return Picture(fig, alt or f"Causal graph. {_arrows(model)}")
 
 
-def twin(model: Any, /, *, alt: str | None = None, **action: Any) -> Picture:
+def twin(model: Any, /, *, alt: str | None = None, **action: object) -> Picture:
     """The world as it is and as it would have been, sharing one noise: `twin(model, X=0)`."""
     if not action:
         raise ValueError("Say what differs in the twin world, as in twin(model, X=0).")
@@ -42,7 +41,7 @@ def twin(model: Any, /, *, alt: str | None = None, **action: Any) -> Picture:
     starred = {name: symbol(name) + "*" for name in model.equations}
     starred |= {name: f"{symbol(name)} = {literal(plain(x))}" for name, x in action.items()}
 
-    fig, ax = layout.sheet(sides=(1, -1), captions=True)
+    fig, ax = layout.diagram(sides=(1, -1), captions=True)
     layout.draw_noise(ax)
     layout.draw_world(ax, 1, SEE, {name: symbol(name) for name in model.equations})
     layout.draw_world(ax, -1, IMAGINE, starred, cut=tuple(action))
@@ -96,7 +95,7 @@ class Layout:
         skipped = order.index(child) - order.index(parent) - 1
         return 0.3 * skipped**0.6
 
-    def sheet(self, sides: tuple[int, ...], captions: bool = False) -> tuple[Any, Any]:
+    def diagram(self, sides: tuple[int, ...], captions: bool = False) -> tuple[Any, Any]:
         edges = [(p, child) for child, parents in self.parents.items() for p in parents]
         arches = [self.arch(p, child) for p, child in edges if p in self.parents]
         reach = self.spacing + max(arches, default=0)
@@ -107,7 +106,7 @@ class Layout:
             self.xy(max(self.along.values()) + self.half[0] + 0.15, -reach - self.half[1] - 0.2),
             strict=True,
         )
-        return sheet(min(x), max(x), min(y), max(y))
+        return diagram(min(x), max(x), min(y), max(y))
 
     def draw_noise(self, ax: Any) -> None:
         for name, along in self.along.items():
@@ -176,13 +175,13 @@ def _place_noise(model: Any, along: dict[str, float], gap: float) -> dict[str, f
     """Each noise term as near to the middle of its children as `gap` between terms allows."""
     from scipy.optimize import isotonic_regression
 
-    wishes = {}
+    preferred = {}
     for name in model.noise:
         children = [at for child, at in along.items() if name in model.parents[child]]
-        wishes[name] = np.mean(children) if children else max(along.values(), default=0) + gap
-    order = sorted(wishes, key=wishes.__getitem__)
+        preferred[name] = np.mean(children) if children else max(along.values(), default=0) + gap
+    order = sorted(preferred, key=preferred.__getitem__)
     room = gap * np.arange(len(order))
-    places = isotonic_regression(np.array([wishes[name] for name in order]) - room).x + room
+    places = isotonic_regression(np.array([preferred[name] for name in order]) - room).x + room
     return dict(zip(order, places, strict=True))
 
 

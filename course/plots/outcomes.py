@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from course.language.spelling import unknown
+from course.language.notation import unknown
 from course.plots.canvas import (
     GREY,
     IMAGINE,
@@ -11,8 +11,8 @@ from course.plots.canvas import (
     SEE,
     Picture,
     brief,
+    diagram,
     literal,
-    sheet,
     symbol,
     tint,
 )
@@ -41,7 +41,7 @@ def units(frame: Any, hide: bool = False, *, alt: str | None = None) -> Picture:
     more = len(table) - len(shown)
     total, bottom = sum(widths), -ROW * (len(shown) + bool(more))
     margin = max(0.1, (3.3 - total) / 2)
-    fig, ax = sheet(-margin, total + margin, bottom - 0.5, ROW + 0.1)
+    fig, ax = diagram(-margin, total + margin, bottom - 0.5, ROW + 0.1)
 
     left = 0.0
     for (name, cells), width in zip(columns.items(), widths, strict=True):
@@ -77,7 +77,13 @@ def _read(frame: Any) -> Any:
 
 
 def _cell(
-    ax: Any, left: float, top: float, width: float, text: str, colour: Any = None, size: float = 10
+    ax: Any,
+    left: float,
+    top: float,
+    width: float,
+    text: str,
+    colour: str | None = None,
+    size: float = 10,
 ) -> None:
     from matplotlib.patches import Rectangle
 
@@ -85,10 +91,10 @@ def _cell(
         fill = tint(colour, 0.3 if colour == SEE else 0.13)
         ax.add_artist(Rectangle((left, top - ROW), width, ROW, fc=fill, ec="white", lw=2))
     # Weight and slant repeat what colour says, for those who cannot see it.
-    font = {SEE: {"weight": "bold"}, IMAGINE: {"style": "italic"}}.get(colour, {})
+    font = {SEE: {"weight": "bold"}, IMAGINE: {"style": "italic"}}.get(colour or "", {})
     centre = left + width / 2, top - ROW / 2
     ax.text(*centre, text, ha="center", va="center_baseline", size=size, color=INK, **font)
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     return brief(float(value), 4) if isinstance(value, Real) else literal(value)

@@ -11,6 +11,7 @@ from course.language import notation
 from course.language.arrays import Value
 from course.language.expressions import Action, Expression, Variable, latex, mentioned, under
 
+Seen = Sequence[Expression]
 Line = tuple[str, str]
 """One line of working, as text and as LaTeX."""
 
@@ -35,14 +36,13 @@ class Explanation:
         )
 
 
-def explain(
-    model: Mechanisms, evidence: Sequence[Expression], action: Action, quantity: Expression
-) -> Explanation:
+def explain(model: Mechanisms, evidence: Seen, action: Action, quantity: Expression) -> Explanation:
     if isinstance(quantity, Variable) and quantity.action:
         own = {name: under(value, action) for name, value in quantity.action.items()}
         action, quantity = {**action, **own}, Variable(quantity.name, {})
     target = under(quantity, action)
-    answer = engines.answer(model, evidence, target)
+    answer = engines.distribution(model, evidence, target)
+    answer.name = str(target)
     settings = [
         (f"{name} := {value}", f"{notation.name(name)} := {latex(value)}")
         for name, value in action.items()
@@ -55,15 +55,15 @@ def explain(
     return Explanation(steps, answer)
 
 
-def _abduction(model: Mechanisms, evidence: Sequence[Expression], target: Expression) -> list[Line]:
+def _abduction(model: Mechanisms, evidence: Seen, target: Expression) -> list[Line]:
     network = Network(model)
     targets = [network.node(x) for x in (target, *evidence)]
     relevant = {node.name for node in ancestors(targets)}
     names = [name for name in (*model.noise, *model.equations) if name in relevant]
-    real = {name: engines.answer(model, evidence, Variable(name, {})) for name in names}
-    facts = ", ".join(str(fact).replace("==", "=") for fact in evidence)
+    real = {name: engines.distribution(model, evidence, Variable(name, {})) for name in names}
+    seen = ", ".join(str(event).replace("==", "=") for event in evidence)
     maths = r"\text{seen: }" + r",\ ".join(map(latex, evidence))
-    lines = [(f"seen: {facts}", maths) if facts else _words("nothing was seen")]
+    lines = [(f"seen: {seen}", maths) if seen else _words("nothing was seen")]
     numbers = {name: x for name, x in _fixed(real).items() if name in model.equations}
     for name, number in numbers.items():
         if any(parent in model.noise for parent in model.equations[name].parents):
@@ -74,18 +74,16 @@ def _abduction(model: Mechanisms, evidence: Sequence[Expression], target: Expres
 
 
 def _prediction(
-    model: Mechanisms,
-    evidence: Sequence[Expression],
-    action: Action,
-    quantity: Expression,
-    answer: Distribution,
+    model: Mechanisms, evidence: Seen, action: Action, quantity: Expression, answer: Distribution
 ) -> list[Line]:
     equations = model.equations
     needed = {variable.name for variable in mentioned(quantity) if not variable.action}
     for name in reversed(list(equations)):
         if name in needed and name not in action:
             needed.update(equations[name].parents)
-    imagined = {name: engines.answer(model, evidence, Variable(name, action)) for name in needed}
+    imagined = {
+        name: engines.distribution(model, evidence, Variable(name, action)) for name in needed
+    }
     numbers = _fixed(imagined)
     lines = [
         _result(Variable(name, action), imagined[name], formula(name, equation, numbers))
@@ -94,7 +92,7 @@ def _prediction(
     ]
     if not lines or not isinstance(quantity, Variable):
         others = dict.fromkeys(under(x, action) for x in mentioned(quantity) if x.action)
-        lines += [_result(x, engines.answer(model, evidence, x)) for x in others]
+        lines += [_result(x, engines.distribution(model, evidence, x)) for x in others]
         lines.append(_result(under(quantity, action), answer))
     return lines
 

@@ -1,19 +1,15 @@
 """Linear equations with additive noise, fitted to a table."""
 
-from __future__ import annotations
-
 import inspect
 import keyword
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
+from scipy import stats
 
-from course.language.arrays import read_column
-from course.language.spelling import unknown
-
-if TYPE_CHECKING:
-    import pandas as pd
+from course.language.arrays import Value, read_column
+from course.language.notation import unknown
 
 
 class Linear:
@@ -25,24 +21,22 @@ class Linear:
         kind = inspect.Parameter.KEYWORD_ONLY
         self.__signature__ = inspect.Signature([inspect.Parameter(name, kind) for name in names])
 
-    def __call__(self, /, **parents: Any) -> Any:
+    def __call__(self, /, **parents: Value) -> Value:
         terms = [slope * parents[name] for name, slope in self.slopes.items()]
         terms += [parents[self.noise]] if self.noise else []
         terms += [self.intercept] if self.intercept or not terms else []
         return sum(terms[1:], terms[0])
 
 
-def fit_linear(frame: pd.DataFrame, parents: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+def fit_linear(frame: pd.DataFrame, parents: Mapping[str, Sequence[str]]) -> dict[str, object]:
     """The noise and the equations of the fitted model."""
-    from scipy import stats
-
     is_graph = isinstance(parents, Mapping) and all(map(np.iterable, parents.values()))
     if not is_graph or not hasattr(frame, "columns"):
         raise ValueError('Give a DataFrame and the parents: SCM.fit(frame, {"Y": ["X", "M"]}).')
     graph = {str(k): [v] if isinstance(v, str) else list(map(str, v)) for k, v in parents.items()}
     names = list(dict.fromkeys(name for child in graph for name in (*graph[child], child)))
     columns = {name: _numbers(frame, name) for name in names}
-    parts: dict[str, Any] = {}
+    parts: dict[str, object] = {}
     for name, column in columns.items():
         noise, causes = f"U_{name}", graph.get(name, [])
         while noise in columns or noise in parts:

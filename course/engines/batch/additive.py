@@ -6,44 +6,46 @@ Any other model raises `NotLinear`, as does a table that may hold an impossible 
 """
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 
+from course.engines.batch.blocks import Placeholder
 from course.engines.worlds import Mechanisms
 from course.equations.affine import Affine, NotLinear, constant_of, slopes_of, substitute
-from course.equations.columns import take
+from course.equations.values import take
 from course.equations.vectorised import Vectorised
-from course.language.arrays import Value
+from course.language.arrays import Columns, Value
+from course.language.expressions import Action, evaluate, mentioned
 
 BLOCK = 2**17  # Rows at a time: few enough to stay in the cache, as each call has a fixed cost.
 
-Columns = dict[str, Value]
 
-
-def counterfactuals(model: Mechanisms, columns: Columns, settings: Columns, size: int) -> Columns:
-    """The new columns of the variables that the settings affect."""
-    kinds = {np.asarray(x).dtype.kind for x in (*columns.values(), *settings.values())}
-    if kinds - set("iuf") or not settings.keys() <= columns.keys() == model.equations.keys():
+def counterfactuals(model: Mechanisms, columns: Columns, action: Action, size: int) -> Columns:
+    """The new column of each variable that the action changes."""
+    used = [variable for setting in action.values() for variable in mentioned(setting)]
+    if any(x.action or x.name not in columns for x in used) or any(model.inverses.values()):
         raise NotLinear
-    if any(model.inverses.values()):
-        raise NotLinear  # Only `Blocks` checks declared inverses.
+    settings = {
+        k: evaluate(setting, lambda name, _: columns[name]) for k, setting in action.items()
+    }
+    settings = {k: x.column if isinstance(x, Placeholder) else x for k, x in settings.items()}
+    kinds = {np.asarray(x).dtype.kind for x in (*columns.values(), *settings.values())}
+    if kinds - set("iuf") or any(np.isnan(x).any() for x in settings.values()):
+        raise NotLinear
+    if columns.keys() != model.equations.keys() or settings.keys() - columns.keys():
+        raise NotLinear
     uses = Counter(parent for equation in model.equations.values() for parent in equation.parents)
     own = {noise for noise in model.noise if uses[noise] == 1}
     try:
-        return _add_effects(_effects(model, own, columns, settings), columns, settings, size)
+        results = _add_effects(_effects(model, own, columns, settings), columns, settings, size)
     except NotLinear:
-        results = _empty(_affected(model, settings), size)
-    for start in range(0, size, BLOCK):
-        rows = slice(start, start + BLOCK)
-        block = (
-            {k: take(x, rows) for k, x in part.items()} for part in (columns, settings, results)
-        )
-        _add_residuals(model, own, *block)
-    return results
+        results = _add_residuals(model, own, columns, settings, size)
+    return results | {name: np.full(size, value) for name, value in settings.items()}
 
 
 def _effects(model: Mechanisms, own: set[str], columns: Columns, settings: Columns) -> Columns:
-    """Each variable that moves, as a straight line in the changes that the settings make."""
+    """The total effect of each setting on each variable that it affects."""
     effects: Columns = {}
     for name, equation in model.equations.items():
         if own.isdisjoint(equation.parents):
@@ -80,39 +82,39 @@ def _add_effects(effects: Columns, columns: Columns, settings: Columns, size: in
     return results
 
 
-def _affected(model: Mechanisms, settings: Columns) -> list[str]:
+def _add_residuals(
+    model: Mechanisms, own: set[str], columns: Columns, settings: Columns, size: int
+) -> Columns:
     affected: list[str] = []
     for name, equation in model.equations.items():
         if name not in settings and any(p in settings or p in affected for p in equation.parents):
             affected.append(name)
-    return affected
-
-
-def _add_residuals(
-    model: Mechanisms, own: set[str], columns: Columns, settings: Columns, results: Columns
-) -> None:
+    results = _empty(affected, size)
     imagined = columns | settings | results
-    for name, equation in model.equations.items():
+    for start, (name, equation) in product(range(0, size, BLOCK), model.equations.items()):
         noise = [parent for parent in equation.parents if parent in model.noise]
         if len(noise) != 1 or noise[0] not in own:
             raise NotLinear
-        term, (fitted, slope) = model.noise[noise[0]], _split(equation, noise[0], columns)
-        if not (term.allows_anything or np.all(term.allows((columns[name] - fitted) / slope))):
+        rows, term = slice(start, start + BLOCK), model.noise[noise[0]]
+        seen, (value, slope) = columns[name][rows], _split(equation, noise[0], columns, rows)
+        if not (term.allows_anything or np.all(term.allows((seen - value) / slope))):
             raise NotLinear
         if name in results:
-            new, new_slope = _split(equation, noise[0], imagined)
+            new, new_slope = _split(equation, noise[0], imagined, rows)
             if term.discrete or np.any(new_slope != slope):  # `Blocks` keeps whole numbers whole.
                 raise NotLinear
-            np.subtract(columns[name], fitted, out=results[name], dtype=float)
-            results[name] += new
-        if not np.isfinite(results[name] if name in results else fitted).all():
+            value = np.subtract(seen, value, out=results[name][rows], dtype=float)
+            value += new
+        if not np.isfinite(value).all():
             raise NotLinear
+    return results
 
 
-def _split(equation: Vectorised, noise: str, values: Columns) -> tuple[Value, Value]:
+def _split(equation: Vectorised, noise: str, values: Columns, rows: slice) -> tuple[Value, Value]:
     """For an equation `f(parents) + slope * noise`, the values of f, and the slope."""
+    given = [Affine(0, {x: 1}) if x == noise else take(values[x], rows) for x in equation.parents]
     try:
-        line = equation(*(Affine(0, {x: 1}) if x == noise else values[x] for x in equation.parents))
+        line = equation(*given)
     except ValueError:
         raise NotLinear from None  # Another route will name the row at fault.
     if not isinstance(line, Affine) or not np.all(line.slopes[noise]):

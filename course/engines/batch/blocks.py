@@ -3,18 +3,17 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from course.engines.batch import branches
-from course.engines.batch.feasibility import unknowns_of, witnessed
+from course.engines.batch.feasibility import feasible, unknowns_of
 from course.engines.rows import Rows
 from course.engines.worlds import Mechanisms, Network, Node, ancestors, compute
 from course.equations.affine import NotLinear, constant_of, slopes_of
-from course.equations.columns import size_of
-from course.language.arrays import store
-from course.language.expressions import Constant, Expression, Variable
+from course.equations.values import size_of
+from course.language.arrays import Columns, Value, store
+from course.language.expressions import Action, Constant, Variable
 from course.language.tolerances import agree
 
 BLOCK = 2**16
@@ -27,39 +26,36 @@ Ranges = dict[Node, branches.Branch]
 
 
 @dataclass(eq=False)
-class Cell:
+class Placeholder:
     """Stands for "this row's value of a column" while the network is built."""
 
     column: np.ndarray
 
 
-def cells_in(settings: dict[str, Expression]) -> dict[str, Cell]:
+def placeholders(settings: Action) -> dict[str, Placeholder]:
     values = {name: getattr(setting, "value", None) for name, setting in settings.items()}
-    return {name: value for name, value in values.items() if isinstance(value, Cell)}
+    return {name: value for name, value in values.items() if isinstance(value, Placeholder)}
 
 
 class Blocks:
     """One twin network for all rows. With `random`, noise that a row leaves open is drawn."""
 
     def __init__(
-        self,
-        model: Mechanisms,
-        seen: dict[str, Cell],
-        settings: dict[str, Expression],
-        random: Random,
+        self, model: Mechanisms, columns: Columns, settings: Action, random: Random
     ) -> None:
+        seen = {name: Placeholder(column) for name, column in columns.items()}
         network = Network(model, [Variable(k, {}) == Constant(cell) for k, cell in seen.items()])
         real = {name: network.constant(cell) for name, cell in seen.items()}
-        imagined = {name: network.node(Variable(name, settings)) for name in seen | settings}
-        cells = (*seen.values(), *cells_in(settings).values())
+        imagined = {name: network.node(Variable(name, settings)) for name in {**seen, **settings}}
+        cells = (*seen.values(), *placeholders(settings).values())
         self.network, self.random = network, random
         self.given = {network.constant(cell): cell.column for cell in cells}
         self.changed = {name: x for name, x in imagined.items() if x is not real.get(name)}
 
     def run(self, size: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """The columns that change, and in which rows they are settled."""
+        """The columns that change, and in which rows they are answered."""
         results = {name: np.empty(size, bool) for name in self.changed}
-        settled = np.zeros(size, bool)
+        answered = np.zeros(size, bool)
         # A block needs some 32 columns of working memory, which should not outgrow the table.
         step = min(BLOCK, max(2048, size * len(self.given) // 32))
         for start in range(0, size, step):
@@ -68,17 +64,17 @@ class Blocks:
             with suppress(NotLinear, ValueError):
                 rows, ranges = self._abduct(block, self.random)
                 if self.random and any(unknowns_of(rows, x) for x in self.changed.values()):
-                    # Some draws would settle their row and others not, which would favour them.
+                    # Only some draws would answer their row, and keeping those would bias them.
                     rows, ranges = self._abduct(block, None)
                 for name, node in self.changed.items():
                     results[name] = store(results[name], block, _predict(rows, node))
                     if isinstance(rows.values[node], np.ndarray):
-                        rows.values[node] = results[name][block]  # One copy is enough.
+                        rows.values[node] = results[name][block]  # Frees the duplicate.
                 for node in ancestors(self.changed.values()) if ranges else ():
                     for unknown in ranges.keys() & node.parents:
-                        rows.fits &= branches.is_level(rows, node, unknown, ranges[unknown])
-                settled[block] = rows.fits
-        return results, settled
+                        rows.fits &= branches.is_constant(rows, node, unknown, ranges[unknown])
+                answered[block] = rows.fits
+        return results, answered
 
     def _abduct(self, block: slice, random: Random) -> tuple[Rows, Ranges]:
         """Solve for the noise, and give the terms that are known only to lie in a range.
@@ -88,28 +84,28 @@ class Blocks:
         known = {node: column[block] for node, column in self.given.items()}
         unknowns = [node for node in self.network.nodes if node.noise]
         rows = Rows(size_of(known.values()) or 0, known, unknowns)
-        hard, unsolved = [], []
+        nonlinear, unsolved = [], []
         ranges: Ranges = {}
         for node, cell in self.network.evidence:
             seen = rows.values[self.network.constant(cell)]
             try:
                 rows.observe(node, seen)
             except NotLinear:
-                hard.append((node, seen))
-        facts = [node for node, _ in self.network.evidence] if hard else []
-        uses = Counter(each for node in facts for each in ancestors([node]))
-        for node, seen in hard:
+                nonlinear.append((node, seen))
+        observed = [node for node, _ in self.network.evidence] if nonlinear else []
+        uses = Counter(each for node in observed for each in ancestors([node]))
+        for node, seen in nonlinear:
             try:
                 ranges |= self._solve(rows, node, seen, uses, random)
             except NotLinear:
                 unsolved.append((node, seen))
-        rows.fits = witnessed(rows, unsolved)
+        rows.fits = feasible(rows, unsolved)
         return rows, ranges
 
     def _solve(
-        self, rows: Rows, node: Node, seen: Any, uses: Counter[Node], random: Random
+        self, rows: Rows, node: Node, seen: Value, uses: Counter[Node], random: Random
     ) -> Ranges:
-        """Solve an equation that is no straight line in its one unknown, as X ^ U and U < p."""
+        """Solve an equation that is not linear in its one unknown, such as X ^ U or U < p."""
         unknowns = unknowns_of(rows, node)
         if len(unknowns) != 1 or any(u in rows.solved for u in unknowns):
             raise NotLinear
@@ -125,7 +121,7 @@ class Blocks:
         return {} if random else {unknown: within}
 
 
-def _try_each(rows: Rows, node: Node, seen: Any, unknown: Node, random: Random) -> None:
+def _try_each(rows: Rows, node: Node, seen: Value, unknown: Node, random: Random) -> None:
     """Fix finite noise at the only value that fits each row or, with `random`, at one of them."""
     table = unknown.noise and unknown.noise.table
     if not table or len(table[0]) > MOST_VALUES:
@@ -139,13 +135,13 @@ def _try_each(rows: Rows, node: Node, seen: Any, unknown: Node, random: Random) 
         if not random and np.any(fits & (total > 0)):
             raise NotLinear
         total += chance * fits
-        # Each value replaces the choice so far with its share of the chance so far.
+        # Weighted reservoir sampling: switch to this value with probability chance / total.
         chosen[fits & (random.random(rows.size) * total <= chance) if random else fits] = position
     rows.fits &= total > 0
     rows.fix({unknown: table[0][chosen]})
 
 
-def _predict(rows: Rows, node: Node) -> Any:
+def _predict(rows: Rows, node: Node) -> Value:
     value = rows.value(node)
     for slope in slopes_of(value).values():
         rows.fits &= slope == 0

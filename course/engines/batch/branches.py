@@ -1,19 +1,19 @@
 """Equations that compare their one noise term with something, as max(0, X + U) and U < p do.
 
 The equation is run on whole columns once for each way that its comparisons can turn out. Each run
-gives a straight line, and in each row the range of the noise over which that line holds.
+gives a linear piece, and in each row the range of the noise over which that piece holds.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from course.engines.rows import Rows
 from course.engines.worlds import Node
 from course.equations.affine import Affine, NotLinear, constant_of, slopes_of
-from course.equations.conversions import as_guarded, as_plain
+from course.equations.values import as_plain, as_read_only
 from course.equations.vectorised import Vectorised
+from course.language.arrays import Value
 from course.language.tolerances import agree
 
 MOST_BRANCHES = 32
@@ -25,16 +25,16 @@ LEAST_CHANCE = 1e-9
 class Branch:
     """While the noise lies between `low` and `high`, the value is `constant + slope * noise`."""
 
-    low: Any
-    high: Any
-    constant: Any = 0
-    slope: Any = 0
+    low: Value
+    high: Value
+    constant: Value = 0
+    slope: Value = 0
 
 
 def solve(
-    rows: Rows, node: Node, seen: Any, unknown: Node, random: np.random.Generator | None
+    rows: Rows, node: Node, seen: Value, unknown: Node, random: np.random.Generator | None
 ) -> Branch:
-    """Fix the noise, and give its range. Where that is not a point, the value is one from it."""
+    """Find the range of the noise that gives `seen`, and fix the noise at a value within it."""
     assert unknown.noise
     law, everywhere = unknown.noise.distribution, Branch(unknown.noise.low, unknown.noise.high)
     points, ranges = np.zeros((2, rows.size), int)
@@ -48,7 +48,7 @@ def solve(
             inside = (branch.low <= found) & (found <= branch.high)
             point, points = np.where(inside, found, point), points + inside
     start, chance = law.cdf(low), law.cdf(high) - law.cdf(low)
-    # A probability outweighs any density, so points count only where there is no range.
+    # A single point has probability 0, so it counts only where there is no range.
     ranged = (ranges == 1) & (chance > LEAST_CHANCE)
     share = random.random(rows.size) if random else 0.5
     value = np.where(ranged, law.ppf(start + share * chance), point)
@@ -58,13 +58,13 @@ def solve(
     return Branch(np.where(ranged, low, value), np.where(ranged, high, value))
 
 
-def is_level(rows: Rows, node: Node, unknown: Node, within: Branch) -> Any:
+def is_constant(rows: Rows, node: Node, unknown: Node, within: Branch) -> Value:
     """In which rows the node has the same value over the whole range of the noise."""
-    level = np.ones(rows.size, bool)
+    constant = np.ones(rows.size, bool)
     for branch in _branches(rows, node, unknown, within):
         same = (branch.slope == 0) & agree(branch.constant, rows.value(node))
-        level &= same | (branch.low >= branch.high)
-    return level
+        constant &= same | (branch.low >= branch.high)
+    return constant
 
 
 def _branches(rows: Rows, node: Node, unknown: Node, within: Branch) -> list[Branch]:
@@ -92,15 +92,15 @@ class _Path:
         if any(slopes_of(rows.value(x)) for x in node.parents if x is not unknown):
             raise NotLinear
         noise = Affine(0, {unknown: 1}, self._sign)
-        values = [noise if x is unknown else as_guarded(rows.value(x)) for x in node.parents]
-        line = node.function.on_columns(dict(zip(node.function.parents, values, strict=True)))
+        values = [noise if x is unknown else as_read_only(rows.value(x)) for x in node.parents]
         try:
+            line = node.function.function(**dict(zip(node.function.parents, values, strict=True)))
             parts = [as_plain(x, rows.size) for x in (constant_of(line), *slopes_of(line).values())]
-        except (TypeError, ArithmeticError):
+        except Exception:
             raise NotLinear from None
         return Branch(self.low, self.high, *parts)
 
-    def _sign(self, difference: Any) -> int:
+    def _sign(self, difference: Value) -> int:
         [slope] = slopes_of(difference).values() or [0]
         if not np.all(slope) or self.asked > MOST_BRANCHES:
             raise NotLinear

@@ -1,31 +1,31 @@
 """Shows that rows are possible, by finding for each some noise that gives all its values at once.
 
-Facts that share noise can each be possible, and yet not together: U > 0.7 and U < 0.5.
+Observations that share noise can each be possible, and yet not together: U > 0.7 and U < 0.5.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from course.engines.rows import Rows
 from course.engines.worlds import Node, ancestors, compute
 from course.equations.affine import slopes_of, substitute
-from course.equations.columns import take
+from course.equations.values import take
+from course.language.arrays import Value
 from course.language.tolerances import agree
 
 ATTEMPTS = 16
 PROBES = (0, -1, *range(1, 63))
-"""The extremes come first, since they settle most thresholds."""
+"""The extremes come first, since one of them passes most thresholds."""
 FEWEST_TRIED = 4096
 
-Test = Callable[[np.ndarray, dict[Node, Any]], Any]
+Test = Callable[[np.ndarray, dict[Node, Value]], Value]
 """Whether some rows pass, given values for the noise that is still unknown."""
 
 
-def witnessed(rows: Rows, unsolved: Sequence[tuple[Node, Any]]) -> np.ndarray:
-    """In which rows the solved noise can be in its range while the unsolved facts hold."""
+def feasible(rows: Rows, unsolved: Sequence[tuple[Node, Value]]) -> np.ndarray:
+    """In which rows the solved noise can be in its range while the unsolved evidence holds."""
     fits, tests = rows.fits.copy(), []
     for node, where in rows.solved.items():
         assert node.noise
@@ -82,12 +82,14 @@ def _search(
     return tried[passing]
 
 
-def _in_range(rows: Rows, node: Node, tried: np.ndarray, trial: dict[Node, Any]) -> Any:
+def _in_range(rows: Rows, node: Node, tried: np.ndarray, trial: dict[Node, Value]) -> Value:
     assert node.noise
     return node.noise.allows(substitute(take(rows.values[node], tried), trial))
 
 
-def _holds(rows: Rows, node: Node, seen: Any, tried: np.ndarray, trial: dict[Node, Any]) -> Any:
+def _holds(
+    rows: Rows, node: Node, seen: Value, tried: np.ndarray, trial: dict[Node, Value]
+) -> Value:
     known = (x for x in ancestors([node]) if x in rows.values and not x.parents)
     values = {x: substitute(take(rows.values[x], tried), trial) for x in known}
     return agree(compute(node, values), seen[tried])

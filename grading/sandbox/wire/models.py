@@ -9,8 +9,9 @@ import numpy as np
 from course import SCM, invertible
 from course.answers import Estimate
 from course.equations.affine import Affine
-from course.equations.tracers import Column, Elementwise
+from course.equations.vectorised import Elementwise
 from course.intervals import Interval
+from course.language.arrays import Column
 from course.language.expressions import Constant, Operation, Variable
 from grading.sandbox.wire.forms import Form, Token, attributes
 
