@@ -1,8 +1,7 @@
 """A number that knows how it was found."""
 
-from __future__ import annotations
-
 import math
+from typing import Self
 
 from course.language import notation
 
@@ -24,7 +23,7 @@ class Estimate(float):
 
     def __new__(
         cls, value: float, standard_error: float = 0.0, effective_sample_size: float = math.inf
-    ) -> Estimate:
+    ) -> Self:
         estimate = super().__new__(cls, value)
         estimate.standard_error = float(standard_error)
         estimate.effective_sample_size = float(effective_sample_size)

@@ -52,8 +52,8 @@ class World:
 
     @solver
     def __getitem__(self, name: str) -> int:
-        """Noise is looked up. Any other variable is what its equation makes of this world."""
-        return self.unit[name] if name in self.unit else self.equations[name](self)
+        """A variable is what its equation makes of this world. Noise has none: look it up."""
+        return self.equations[name](self) if name in self.equations else self.unit[name]
 
     @solver
     def do(self, **action: int) -> "World":

@@ -13,17 +13,7 @@ from course.engines import SAMPLES
 from course.engines.worlds import Mechanisms, Network, event
 from course.language import notation
 from course.language.arrays import Value
-from course.language.expressions import (
-    Action,
-    Expression,
-    Variable,
-    as_action,
-    as_events,
-    latex,
-    mentioned,
-    under,
-)
-from course.language.notation import unknown
+from course.language.expressions import Action, Expression, Variable, as_action, as_events, latex
 from course.solvers import solver
 
 if TYPE_CHECKING:
@@ -117,7 +107,7 @@ class Query:
         {(0, 1): 0.8, (1, 1): 0.2}
         """
         network = Network(self.mechanisms, self.evidence)
-        targets = [network.node(under(self._checked(x), self.action)) for x in quantities]
+        targets = [network.node(self._checked(x).under(self.action)) for x in quantities]
         found = engines.joint(network, targets)
         columns = [found.columns[target].tolist() for target in targets]
         table: dict[tuple[Value, ...], float] = {}
@@ -218,7 +208,7 @@ class Query:
     ) -> Distribution:
         _check_count("samples", samples, 100, MOST_SAMPLES)
         check_seed(seed)
-        quantity = under(self._checked(quantity), self.action)
+        quantity = self._checked(quantity).under(self.action)
         model, evidence = self.mechanisms, self.evidence
         answer = engines.distribution(model, evidence, quantity, samples, seed, moments_only)
         answer.name = str(quantity)
@@ -239,7 +229,7 @@ class Query:
                 f'{quantity!r} is not a variable. Make them with X, Y = variables("X Y"), '
                 "and check that the name has not been given another value since."
             )
-        for variable in mentioned(quantity):
+        for variable in quantity.mentioned():
             self._check_names(variable.name, *variable.action)
         return quantity
 
@@ -251,7 +241,7 @@ class Query:
         parts = self.mechanisms
         for name in names:
             if name not in parts.equations and name not in parts.noise:
-                raise unknown(name, [*parts.equations, *parts.noise])
+                raise notation.unknown(name, [*parts.equations, *parts.noise])
 
 
 def check_seed(seed: object) -> None:

@@ -10,13 +10,18 @@ from course import checks, plots
 from course.answers import Estimate
 from course.distributions import Distribution
 from course.intervals import Interval
+from course.language.expressions import Expression
 from course.progress import hand_in
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 OPENING = """\
 # The `course` package
 
-Made from its docstrings by `python -m tests.reference`. The examples start from
+A *unit* is one individual: a value for every noise term of a model. The *rungs* of Pearl's ladder
+are observation (1), intervention (2) and counterfactuals (3). [Models](models.md) and
+[Studies](studies.md) introduce the two main classes.
+
+This page is made from docstrings by `python -m tests.reference`. The examples start from
 
 ```python
 >>> import numpy as np
@@ -27,13 +32,13 @@ Made from its docstrings by `python -m tests.reference`. The examples start from
 >>> from course.plots import *
 ```"""
 SECTIONS = {
-    "Models": [course.variables, course.SCM, course.invertible, Estimate, Distribution],
+    "Models": [course.variables, Expression, course.SCM, course.invertible, Estimate, Distribution],
     "Studies": [course.Study, Interval],
     "Pictures, in `course.plots`": [getattr(plots, n) for n in plots.__all__ if not n.isupper()],
     "Checks": [checks.check, checks.expect, checks.require, checks.Mistake, hand_in],
 }
-INTERNAL = {"figure", "curve", "points", "summary", "png"}
-"""Members that only the library's own pictures and printing use."""
+INTERNAL = {"figure", "curve", "points", "summary", "png", "mentioned", "under"}
+"""Members that only the library itself uses."""
 
 
 def reference():
@@ -65,7 +70,7 @@ def members(thing):
 
 
 def arguments(thing):
-    if not callable(thing) or thing in (Estimate, Distribution):
+    if not callable(thing) or thing in (Estimate, Distribution, Expression):
         return ""
     signature = inspect.signature(thing)
     bare = [

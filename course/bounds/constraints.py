@@ -38,37 +38,32 @@ def constraints(population: Population, uncertain_arms: bool = False) -> list[Co
 
 def _measured(stratum: Stratum, groups: np.ndarray, alpha: float) -> Iterator[Constraint]:
     """P(Y=1 | do(x)) from an experiment, and P(x, y) from observation."""
-    outcome = Y0, Y1
+    outcome, everyone = (Y0, Y1), groups.ravel()
     for x, share in stratum.experiment.items():
-        yield Constraint(
-            groups.ravel(), np.tile(outcome[x] == 1, len(groups)), *share.limits(alpha)
-        )
+        yield Constraint(everyone, np.tile(outcome[x] == 1, len(groups)), *share.limits(alpha))
     for group, table in zip(groups, stratum.tables.values(), strict=False):
         if "exogenous" in stratum.assume:
             for x, share in table.risks().items():
                 yield Constraint(group[x == X], outcome[x][x == X] == 1, *share.limits(alpha))
         else:
             for x, y in np.ndindex(2, 2):
-                yield Constraint(
-                    group, (x == X) & (outcome[x] == y), *table.share((x, y)).limits(alpha)
-                )
+                share = table.share((x, y))
+                yield Constraint(group, (x == X) & (outcome[x] == y), *share.limits(alpha))
 
 
 def _exogenous(stratum: Stratum, groups: np.ndarray, alpha: float) -> Iterator[Constraint]:
     """Every response type is treated equally often."""
     if "exogenous" in stratum.assume:
         for group, treated in zip(groups, stratum.treated, strict=True):
-            for untreated_and_treated in group.reshape(2, 4).T:
-                yield Constraint(
-                    untreated_and_treated, np.array([False, True]), *treated.limits(alpha)
-                )
+            for of_one_type in group.reshape(2, 4).T:
+                yield Constraint(of_one_type, np.array([False, True]), *treated.limits(alpha))
 
 
 def _random_instrument(stratum: Stratum, groups: np.ndarray) -> Iterator[Constraint]:
     """Every response type is spread over the levels in the same proportions."""
     sizes = [table.total for table in stratum.tables.values()]
     for of_one_type in groups.reshape(-1, 2, 4).transpose(2, 0, 1):
-        yield from _in_proportion(list(of_one_type), sizes)
+        yield from _in_proportion(list(of_one_type), sizes, alpha=0)
 
 
 def _limited_harm(groups: np.ndarray, limit: float) -> Iterator[Constraint]:
@@ -76,9 +71,7 @@ def _limited_harm(groups: np.ndarray, limit: float) -> Iterator[Constraint]:
         yield Constraint(groups.ravel(), np.tile(TYPE == "harmed", len(groups)), 0, limit)
 
 
-def _in_proportion(
-    parts: list[np.ndarray], sizes: list[float], alpha: float = 0
-) -> Iterator[Constraint]:
+def _in_proportion(parts: list, sizes: list[float], alpha: float) -> Iterator[Constraint]:
     """Fix the parts' relative sizes. Comparing half with half keeps the matrix sparse."""
     if half := len(sizes) // 2:
         whole, share = np.concatenate(parts), Share(sum(sizes[:half]) / sum(sizes), sum(sizes))

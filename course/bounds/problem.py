@@ -1,7 +1,5 @@
 """One question as a linear programme, and its solution as an interval."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

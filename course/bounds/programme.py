@@ -61,7 +61,7 @@ def extremes(
     bounds = Bounds(0, np.where(possible, np.inf, 0))
 
     for scale in SCALES:
-        rows = _matrix(known, unit, _normalised(evidence * possible * unit), scale)
+        rows = _rows(known, unit, _normalised(evidence * possible * unit), scale)
         least, greatest = (
             # With no whole-number variables, `milp` is SciPy's quickest way to its LP solver.
             milp(sign * scale * cost, constraints=rows, bounds=bounds)
@@ -82,9 +82,7 @@ def _ceilings(known: Sequence[Constraint], kinds: int) -> np.ndarray:
     return ceiling
 
 
-def _matrix(
-    known: Sequence[Constraint], unit: np.ndarray, evidence: np.ndarray, size: float
-) -> Any:
+def _rows(known: Sequence[Constraint], unit: np.ndarray, evidence: np.ndarray, size: float) -> Any:
     """P(event and given) - p P(given) compared with 0 for each limit, and the evidence's size."""
     from scipy.optimize import LinearConstraint
     from scipy.sparse import csr_array

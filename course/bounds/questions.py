@@ -11,15 +11,7 @@ from course.bounds.problem import Problem, Undefined
 from course.bounds.reading import read_payoffs
 from course.intervals import Interval
 from course.language.arrays import Value
-from course.language.expressions import (
-    Action,
-    Expression,
-    Variable,
-    as_action,
-    as_events,
-    latex,
-    under,
-)
+from course.language.expressions import Action, Expression, Variable, as_action, as_events, latex
 from course.solvers import solver
 
 
@@ -40,7 +32,7 @@ class Question:
         """Rung 1: keep the people with these values, or for whom these events hold."""
         if self.imagined:
             raise ValueError("See first, and imagine after: see(...).imagine(...).")
-        seen = [under(event, self.done) for event in as_events(events, values)]
+        seen = [event.under(self.done) for event in as_events(events, values)]
         self._where(seen)
         return Question(self.population, self.done, (*self.evidence, *seen))
 
@@ -57,7 +49,7 @@ class Question:
     @solver
     def P(self, /, *events: Expression, **values: Value) -> Interval:
         """Bounds on the probability that all these events hold: `P(Y(X=1) == 1, Y(X=0) == 0)`."""
-        asked = [under(event, self._world) for event in as_events(events, values)]
+        asked = [event.under(self._world) for event in as_events(events, values)]
         if not asked:
             raise ValueError("P needs an event, as in P(Y == 1).")
         return self._bounds(self._written("P", asked), self._where(asked))
@@ -65,7 +57,7 @@ class Question:
     @solver
     def E(self, quantity: Expression | str) -> Interval:
         """Bounds on a mean: `E(Y(X=1) - Y(X=0))`."""
-        quantity = under(_as_variable(quantity), self._world)
+        quantity = _as_variable(quantity).under(self._world)
         return self._bounds(self._written("E", [quantity]), self.population.values(quantity))
 
     @solver
@@ -169,7 +161,7 @@ class Question:
         return self.imagined or self.done
 
     def _setting(self, action: Mapping[str, Value]) -> Action:
-        settings = {name: under(value, self.done) for name, value in as_action(action).items()}
+        settings = {name: value.under(self.done) for name, value in as_action(action).items()}
         self.population.values(Variable(self.population.name("Y"), settings))
         return settings
 

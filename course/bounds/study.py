@@ -146,11 +146,7 @@ class Study(Question):
 
 
 def _checked(
-    strata: dict[Hashable, Stratum],
-    weights: object,
-    max_harm: object,
-    confidence: float | None,
-    **labels: Any,
+    strata: dict, weights: object, max_harm: object, confidence: float | None, **labels: Any
 ) -> Population:
     """Put the strata together, and refuse them if they refute what is assumed."""
     limit = 1.0 if max_harm is None else reading.probability(max_harm, "max_harm")

@@ -50,12 +50,8 @@ class Case:
 
     def copy(self) -> Case:
         other = copy.copy(self)
-        other.values, other.rows, other.deferred = (
-            dict(self.values),
-            dict(self.rows),
-            list(self.deferred),
-        )
-        other.loadings = self.loadings.copy()
+        other.values, other.rows = dict(self.values), dict(self.rows)
+        other.deferred, other.loadings = list(self.deferred), self.loadings.copy()
         return other
 
     def value(self, node: Node) -> Value:

@@ -17,11 +17,9 @@ class Impossible(ValueError):
 
 def impossible(node: Node | None = None, seen: Value = None, found: Value = None) -> Impossible:
     """Say that the evidence cannot happen and, if that is known, which part of it."""
-    cause = (
-        f"no unit has {describe(node, seen)} together with the rest" if node else "no unit fits it"
-    )
+    cause = f"has {describe(node, seen)} together with the rest" if node else "fits it"
     message = (
-        f"The evidence is impossible: in this model {cause}. "
+        f"The evidence is impossible: in this model no unit {cause}. "
         "Check the values, or give the model noise that can produce them."
     )
     if node and node.is_operation:

@@ -10,6 +10,8 @@ from course.equations.affine import Affine, NotLinear, line, substitute
 from course.language.arrays import Mask, Value, spread
 from course.language.tolerances import agree
 
+Random = np.random.Generator | None  # None where open noise is not to be drawn.
+
 
 class Rows:
     """Units of which some values are known, while some noise terms are still unknown."""

@@ -29,6 +29,7 @@ MOST_CELLS = 2**24
 MOST_FAR_PIVOTS = 16
 PILOT = 16  # Units on which a choice of pivots is tried.
 
+Draws = dict[Node, Value]
 Seed = int | np.random.Generator | None
 
 
@@ -133,13 +134,13 @@ class Sampler:
             f"{FEWEST_EFFECTIVE} that fit it. Raise samples=, or give less extreme evidence."
         )
 
-    def _draw(self, size: int) -> dict[Node, Value]:
+    def _draw(self, size: int) -> Draws:
         chances = self.joint.probabilities
         rows = self.random.choice(len(chances), size, p=chances) if len(chances) > 1 else 0
         values = {node: take(column, rows) for node, column in self.joint.columns.items()}
         return values | {u: u.noise.draw(size, self.random) for u in self.unknowns if u.noise}
 
-    def _choose_pivots(self, drawn: dict[Node, Value], size: int) -> None:
+    def _choose_pivots(self, drawn: Draws, size: int) -> None:
         """Find as many noise terms as can be left unknown and solved for, the nearest first."""
         measured = [node for node, _ in self.measurements]
         upstream = ancestors(measured)
@@ -159,24 +160,20 @@ class Sampler:
                 half = len(group) // 2
                 waiting += [group[half:], group[:half]] if half else []
 
-    def _solve(
-        self, drawn: dict[Node, Value], size: int, pivots: list[Node]
-    ) -> tuple[Rows, np.ndarray]:
+    def _solve(self, drawn: Draws, size: int, pivots: list[Node]) -> tuple[Rows, np.ndarray]:
         rows = Rows(size, {node: x for node, x in drawn.items() if node not in pivots}, pivots)
         densities = np.zeros(size, int)
         for node, seen in self.measurements:
-            is_density = rows.observe(node, seen)
-            densities += is_density
-            if size > PILOT and is_density.any() and not is_density.all():
-                self._check_unsolved(
-                    node, seen, {n: take(x, ~is_density) for n, x in drawn.items()}
-                )
+            solved = rows.observe(node, seen)
+            densities += solved
+            if size > PILOT and solved.any() and not solved.all():
+                self._check_unsolved(node, seen, {n: take(x, ~solved) for n, x in drawn.items()})
             if not rows.fits.any():
                 self._note_failure(node, seen, rows.values.get(node))
                 break
         return rows, densities
 
-    def _check_unsolved(self, node: Node, seen: Value, drawn: dict[Node, Value]) -> None:
+    def _check_unsolved(self, node: Node, seen: Value, drawn: Draws) -> None:
         """Dropping the units that were not solved for is right only if noise cannot move them."""
         nudged = dict(drawn)
         for unknown in self.unknowns:
@@ -200,7 +197,7 @@ class Sampler:
         rows.fix({pivot: drawn[pivot] for pivot in self.pivots})
         logs = rows.log_weights()
         fits, values = logs != -np.inf, rows.values
-        self._note_failure()
+        self._note_failure(None)
         for event in [*self.events, None]:
             if not fits.any():
                 return []
@@ -212,9 +209,7 @@ class Sampler:
                 self._note_failure(*event)
         return [[densities, logs, *(spread(compute(x, values), len(logs)) for x in targets)]]
 
-    def _note_failure(
-        self, node: Node | None = None, seen: Value = None, found: Value = None
-    ) -> None:
+    def _note_failure(self, node: Node | None, seen: Value = None, found: Value = None) -> None:
         """Note what to say if no unit ever gets past this observation."""
         if node and isinstance(found, np.ndarray) and len(np.unique(found)) > math.sqrt(len(found)):
             self.refusal = needs_inverse(node, seen)

@@ -18,15 +18,7 @@ from course.equations.inverses import Inverse
 from course.equations.noise import Noise
 from course.equations.vectorised import Vectorised
 from course.language.arrays import Value
-from course.language.expressions import (
-    COMPARISONS,
-    LOGIC,
-    Constant,
-    Expression,
-    Operation,
-    Variable,
-    apply,
-)
+from course.language.expressions import LOGIC, Constant, Expression, Operation, Variable, apply
 from course.language.notation import plain
 
 
@@ -134,7 +126,7 @@ def event(expression: Expression) -> Expression:
     return Operation("event", (expression,))
 
 
-_EVENTS = {*LOGIC, *COMPARISONS, "event"}
+_EVENTS = {*LOGIC, "==", "!=", "<", "<=", ">", ">=", "event"}
 
 
 def ancestors(nodes: Iterable[Node]) -> set[Node]:

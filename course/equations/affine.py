@@ -98,9 +98,7 @@ class Affine:
     def _refuse(self, *_: object) -> NoReturn:
         raise NotLinear
 
-    def __array_function__(
-        self, function: object, types: object, args: tuple, kwargs: dict
-    ) -> Value:
+    def __array_function__(self, function: object, _: object, args: tuple, kwargs: dict) -> Value:
         if function is np.clip and len(args) == 3 and not kwargs:
             above = args[0] if args[1] is None else max(args[0], args[1])
             return above if args[2] is None else min(above, args[2])

@@ -3,21 +3,14 @@
 import dis
 import inspect
 from collections.abc import Callable, Collection, Sequence
+from fractions import Fraction
 from functools import cached_property, partial
 
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear, has_unknowns
-from course.equations.values import (
-    Column,
-    as_array,
-    as_read_only,
-    as_scalar,
-    as_truth,
-    as_whole,
-    same,
-)
-from course.language.arrays import Value
+from course.equations.values import as_read_only, as_scalar, same
+from course.language.arrays import Column, Value, as_column
 from course.language.notation import plain, unknown
 
 RANDOM_NAMES = {"random", "rvs", "binomial", "choice", "integers", "uniform"}
@@ -91,15 +84,24 @@ class Equation:
         if ("IS_OP" in steps and has_truth) or "invert" in self._code.co_names:
             return as_truth  # 1 is not True.
         # ~1 is -2, and NumPy's own True + True is True.
-        called = [
-            f for name in self._code.co_names if isinstance(f := vars(np).get(name), np.ufunc)
-        ]
-        uses_numpy_truth = any("COMPARE_OP" in steps or _gives_truth(f) for f in called)
+        called = [f for f in map(vars(np).get, self._code.co_names) if isinstance(f, np.ufunc)]
+        gives_truth = {"d->?", "dd->?"}  # NumPy's codes for floats in, and a truth value out.
+        uses_numpy_truth = any("COMPARE_OP" in steps or gives_truth & set(f.types) for f in called)
         return as_read_only if "UNARY_INVERT" in steps or uses_numpy_truth else None
 
 
-def _gives_truth(function: np.ufunc) -> bool:
-    return "d->?" in function.types or "dd->?" in function.types
+def as_whole(value: Value) -> Value:
+    if isinstance(value, float | Fraction):
+        return int(value) if value % 1 == 0 else float(value)
+    return value
+
+
+def as_truth(value: Value) -> Value:
+    return bool(value) if isinstance(value, int) and value in (0, 1) else value
+
+
+def as_array(value: Value) -> Value:
+    return value if isinstance(value, Affine) else as_read_only(as_column([value]))
 
 
 def unvectorised(function: Callable[..., Value]) -> Callable[..., Value]:

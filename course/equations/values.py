@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from fractions import Fraction
 from numbers import Number
 
 import numpy as np
 
 from course.equations.affine import Affine, NotLinear, constant_of, partwise, slopes_of
-from course.language.arrays import Column, Mask, Value, as_column
+from course.language.arrays import Column, Mask, Value
 
 
 def size_of(values: Iterable[Value]) -> int | None:
@@ -46,10 +45,8 @@ def as_scalar(result: Value) -> Value:
     if isinstance(result, np.ndarray | np.generic):
         result = result.item()
     if isinstance(result, Affine):
-        numbers = [
-            x if type(x) is float else as_scalar(x)
-            for x in (result.constant, *result.slopes.values())
-        ]
+        parts = (result.constant, *result.slopes.values())
+        numbers = [x if type(x) is float else as_scalar(x) for x in parts]
         if not all(map(math.isfinite, numbers)):
             raise NotLinear
         return Affine(numbers[0], dict(zip(result.slopes, numbers[1:], strict=True)), result.sign)
@@ -57,20 +54,6 @@ def as_scalar(result: Value) -> Value:
     if result is None or isinstance(result, complex) or result != result:
         raise ArithmeticError(f"it gives {'NaN' if isinstance(result, Number) else None}")
     return int(result) if isinstance(result, bool) else result
-
-
-def as_whole(value: Value) -> Value:
-    if isinstance(value, float | Fraction):
-        return int(value) if value % 1 == 0 else float(value)
-    return value
-
-
-def as_truth(value: Value) -> Value:
-    return bool(value) if isinstance(value, int) and value in (0, 1) else value
-
-
-def as_array(value: Value) -> Value:
-    return value if isinstance(value, Affine) else as_read_only(as_column([value]))
 
 
 def as_read_only(value: Value) -> Value:

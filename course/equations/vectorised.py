@@ -7,8 +7,8 @@ from typing import NoReturn, Self
 import numpy as np
 
 from course.equations.affine import Affine, constant_of, has_unknowns, partwise, slopes_of
-from course.equations.equation import Equation
-from course.equations.values import as_plain, as_read_only, as_truth, same, size_of, take
+from course.equations.equation import Equation, as_truth
+from course.equations.values import as_plain, as_read_only, same, size_of, take
 from course.language.arrays import Value, as_column, distinct, merge, spread
 
 FEW_ROWS = 256
@@ -66,9 +66,7 @@ class Vectorised(Equation):
         """Pass whole columns, and trust the result only if single units agree with it."""
         try:
             result = self._run([as_read_only(x) if size_of([x]) else x for x in values])
-            slopes = {
-                unknown: as_plain(slope, size) for unknown, slope in slopes_of(result).items()
-            }
+            slopes = {u: as_plain(slope, size) for u, slope in slopes_of(result).items()}
             column = spread(as_plain(constant_of(result), size), size)
         except Exception:
             return None
@@ -97,9 +95,8 @@ class Vectorised(Equation):
         for switch in values:
             if not isinstance(switch, np.ndarray) or len(set(switch[:64].tolist())) > 8:
                 continue
-            levels = dict.fromkeys(
-                (switch if switch.dtype == object else np.unique(switch)).tolist()
-            )
+            found = switch if switch.dtype == object else np.unique(switch)
+            levels = dict.fromkeys(found.tolist())
             if len(levels) > 32 or not all(np.isscalar(x) and x == x for x in levels):
                 continue
             groups = [np.flatnonzero(switch == level) for level in levels]

@@ -12,7 +12,7 @@ An expression only records what was written. A model or a study gives it values.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -57,7 +57,7 @@ def _method(symbol: str, reflected: bool = False) -> Any:
 
 
 class Expression:
-    """Something that has a value for each unit. Operators on it build larger expressions."""
+    """Something with a value for each unit: a variable, or what operators make of variables."""
 
     __add__, __radd__ = _method("+"), _method("+", reflected=True)
     __sub__, __rsub__ = _method("-"), _method("-", reflected=True)
@@ -85,6 +85,19 @@ class Expression:
         (True, False)
         """
         return isinstance(other, Expression) and _structure(self) == _structure(other)
+
+    def mentioned(self) -> list[Variable]:
+        """Every variable in the expression, those inside an action too."""
+        return []
+
+    def under(self, action: Action) -> Expression:
+        """The same expression in the world where `action` is taken. A variable's own action wins.
+
+        >>> X, Y = variables("X Y")
+        >>> (Y - Y(X=1)).under(as_action({"X": 0}))
+        Y(X=0) - Y(X=1)
+        """
+        return self
 
     def __hash__(self) -> int:
         return hash(_structure(self))
@@ -145,6 +158,13 @@ class Variable(Expression):
     def __call__(self, /, **action: object) -> Variable:
         return Variable(self.name, {**self.action, **as_action(action)})
 
+    def mentioned(self) -> list[Variable]:
+        return [self, *(x for value in self.action.values() for x in value.mentioned())]
+
+    def under(self, action: Action) -> Variable:
+        own = {name: value.under(action) for name, value in self.action.items()}
+        return Variable(self.name, {**action, **own})
+
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value}" for name, value in self.action.items())
         return f"{self.name}({settings})" if settings else self.name
@@ -154,6 +174,12 @@ class Variable(Expression):
 class Operation(Expression):
     symbol: str
     operands: tuple[Expression, ...]
+
+    def mentioned(self) -> list[Variable]:
+        return [x for operand in self.operands for x in operand.mentioned()]
+
+    def under(self, action: Action) -> Operation:
+        return Operation(self.symbol, tuple(x.under(action) for x in self.operands))
 
     def __repr__(self) -> str:
         if self.symbol[0].isalpha():
@@ -264,32 +290,6 @@ def evaluate(expression: Expression, lookup: Callable[[str, dict[str, Value]], V
         return apply(expression.symbol, *(evaluate(x, lookup) for x in expression.operands))
     assert isinstance(expression, Constant)
     return expression.value
-
-
-def mentioned(expression: Expression) -> Iterator[Variable]:
-    """Every variable in an expression, those inside an action too."""
-    if isinstance(expression, Variable):
-        yield expression
-        for value in expression.action.values():
-            yield from mentioned(value)
-    elif isinstance(expression, Operation):
-        for operand in expression.operands:
-            yield from mentioned(operand)
-
-
-def under(expression: Expression, action: Action) -> Expression:
-    """The same expression in the world where `action` is taken. A variable's own action wins.
-
-    >>> X, Y = variables("X Y")
-    >>> under(Y - Y(X=1), as_action({"X": 0}))
-    Y(X=0) - Y(X=1)
-    """
-    if isinstance(expression, Variable):
-        own = {name: under(value, action) for name, value in expression.action.items()}
-        return Variable(expression.name, {**action, **own})
-    if isinstance(expression, Operation):
-        return Operation(expression.symbol, tuple(under(x, action) for x in expression.operands))
-    return expression
 
 
 def latex(expression: Expression) -> str:

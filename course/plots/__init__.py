@@ -6,16 +6,5 @@ from course.plots.distributions import noise
 from course.plots.graphs import graph, twin
 from course.plots.outcomes import units
 
-__all__ = [
-    "DO",
-    "GREY",
-    "IMAGINE",
-    "SEE",
-    "Picture",
-    "bounds",
-    "figure",
-    "graph",
-    "noise",
-    "twin",
-    "units",
-]
+__all__ = ["DO", "GREY", "IMAGINE", "SEE"]  # The colours.
+__all__ += ["Picture", "bounds", "figure", "graph", "noise", "twin", "units"]

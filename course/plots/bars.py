@@ -10,6 +10,8 @@ import numpy as np
 from course.language.tolerances import within
 from course.plots.canvas import DO, GREY, IMAGINE, INK, Picture, brief, figure, literal, tint
 
+Ends = tuple[float, float]
+
 
 def bounds(
     intervals: Mapping[Any, Any],
@@ -62,7 +64,7 @@ def bounds(
     return Picture(fig, alt or _description(rows, xlabel, marks))
 
 
-def _interval(label: object, value: Any) -> tuple[float, float]:
+def _interval(label: object, value: Any) -> Ends:
     try:
         lower, upper = map(float, value if np.iterable(value) else (value, value))
     except (TypeError, ValueError):
@@ -77,7 +79,7 @@ def _interval(label: object, value: Any) -> tuple[float, float]:
     return lower, upper
 
 
-def _range(values: list[float]) -> tuple[float, float]:
+def _range(values: list[float]) -> Ends:
     """Probabilities are shown against all of 0 to 1, unless they would vanish there."""
     low, high = min(0, *values), max(0, *values)
     if low == high or (low == 0 and 0.25 < high <= 1):
@@ -97,7 +99,7 @@ def _wrapped(label: object) -> str:
     return text if has_maths or "\n" in text else textwrap.fill(text, 32)
 
 
-def _in_words(interval: tuple[float, float]) -> str:
+def _in_words(interval: Ends) -> str:
     for figures in (3, 4, 5, 6):
         lower, upper = (brief(end, figures) for end in interval)
         if lower != upper:
@@ -105,9 +107,7 @@ def _in_words(interval: tuple[float, float]) -> str:
     return brief(interval[0])
 
 
-def _description(
-    rows: dict[object, tuple[float, float]], xlabel: str, marks: dict[str, float]
-) -> str:
+def _description(rows: dict[object, Ends], xlabel: str, marks: dict[str, float]) -> str:
     bars = "; ".join(
         f"{label}: {_in_words(each)}".removeprefix(": ") for label, each in rows.items()
     )

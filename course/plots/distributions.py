@@ -6,18 +6,8 @@ from typing import Any
 import numpy as np
 
 from course.language.notation import plain, unknown
-from course.plots.canvas import (
-    GREY,
-    IMAGINE,
-    INK,
-    SEE,
-    Picture,
-    brief,
-    figure,
-    literal,
-    symbol,
-    tint,
-)
+from course.plots import canvas
+from course.plots.canvas import GREY, IMAGINE, INK, SEE, Picture, brief, literal, symbol, tint
 
 MOST_PANELS = 12
 MOST_LABELS = 10
@@ -42,7 +32,7 @@ def noise(query: Any, names: Sequence[str] | None = None, *, alt: str | None = N
     rows = -(-len(panels) // 4)
     columns = -(-len(panels) // rows)
     size = (max(4.2, min(8.8, 2.7 * columns)), 0.5 + 1.9 * rows)
-    fig, axes = figure(rows, columns, figsize=size, squeeze=False)
+    fig, axes = canvas.figure(rows, columns, figsize=size, squeeze=False)
     fig.set_layout_engine("constrained", wspace=0.08, hspace=0.1, h_pad=0.06)
     for ax in axes.flat[len(panels) :]:
         ax.remove()
@@ -65,7 +55,7 @@ def noise(query: Any, names: Sequence[str] | None = None, *, alt: str | None = N
 
 def distribution(answer: Any, alt: str | None) -> Picture:
     """One `Distribution`, as bars or as a curve."""
-    fig, axes = figure()
+    fig, axes = canvas.figure()
     if answer.discrete:
         shown = {plain(x): p for x, p in answer.probabilities.items() if p > 1e-6}
         axes.bar(list(shown), list(shown.values()), width=0.6, color=IMAGINE)

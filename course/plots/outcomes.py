@@ -4,18 +4,8 @@ from numbers import Real
 from typing import Any
 
 from course.language.notation import unknown
-from course.plots.canvas import (
-    GREY,
-    IMAGINE,
-    INK,
-    SEE,
-    Picture,
-    brief,
-    diagram,
-    literal,
-    symbol,
-    tint,
-)
+from course.plots import canvas
+from course.plots.canvas import GREY, IMAGINE, INK, SEE, Picture, brief, literal, symbol, tint
 
 ROW = 0.3  # inches
 MOST_ROWS = 24
@@ -41,13 +31,13 @@ def units(frame: Any, hide: bool = False, *, alt: str | None = None) -> Picture:
     more = len(table) - len(shown)
     total, bottom = sum(widths), -ROW * (len(shown) + bool(more))
     margin = max(0.1, (3.3 - total) / 2)
-    fig, ax = diagram(-margin, total + margin, bottom - 0.5, ROW + 0.1)
+    fig, ax = canvas.diagram(-margin, total + margin, bottom - 0.5, ROW + 0.1)
 
     left = 0.0
     for (name, cells), width in zip(columns.items(), widths, strict=True):
         _cell(ax, left, ROW, width, symbol(name), size=12)
         for row, (text, x) in enumerate(zip(cells, shown["X"], strict=True)):
-            colour = None if name not in ("Y0", "Y1") else SEE if name == f"Y{x:.0f}" else IMAGINE
+            colour = "" if name not in ("Y0", "Y1") else SEE if name == f"Y{x:.0f}" else IMAGINE
             masked = hide and colour == IMAGINE
             _cell(ax, left, -ROW * row, width, "?" if masked else text, GREY if masked else colour)
         left += width
@@ -77,13 +67,7 @@ def _read(frame: Any) -> Any:
 
 
 def _cell(
-    ax: Any,
-    left: float,
-    top: float,
-    width: float,
-    text: str,
-    colour: str | None = None,
-    size: float = 10,
+    ax: Any, left: float, top: float, width: float, text: str, colour: str = "", size: float = 10
 ) -> None:
     from matplotlib.patches import Rectangle
 
@@ -91,7 +75,7 @@ def _cell(
         fill = tint(colour, 0.3 if colour == SEE else 0.13)
         ax.add_artist(Rectangle((left, top - ROW), width, ROW, fc=fill, ec="white", lw=2))
     # Weight and slant repeat what colour says, for those who cannot see it.
-    font = {SEE: {"weight": "bold"}, IMAGINE: {"style": "italic"}}.get(colour or "", {})
+    font = {SEE: {"weight": "bold"}, IMAGINE: {"style": "italic"}}.get(colour, {})
     centre = left + width / 2, top - ROW / 2
     ax.text(*centre, text, ha="center", va="center_baseline", size=size, color=INK, **font)
 

@@ -5,7 +5,7 @@ from typing import Any
 from course.answers import Estimate
 from course.engines.refusals import Impossible
 from course.language.arrays import Value
-from course.language.expressions import Expression, Variable, as_action, under
+from course.language.expressions import Expression, Variable, as_action
 
 
 def attribute(
@@ -26,7 +26,7 @@ def attribute(
             )
         treated = 1 - (untreated or 0) if treated is None else treated
         untreated = 1 - treated if untreated is None else untreated
-    with_it, without = (under(effect, as_action({cause.name: x})) for x in (treated, untreated))
+    with_it, without = (effect.under(as_action({cause.name: x})) for x in (treated, untreated))
     if kind == "PNS":
         return query.P(with_it, ~without, **options)
     seen, happened, asked = (treated, 1, ~without) if kind == "PN" else (untreated, 0, with_it)

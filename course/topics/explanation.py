@@ -9,7 +9,7 @@ from course.engines.worlds import Mechanisms, Network, ancestors
 from course.equations.formulas import formula
 from course.language import notation
 from course.language.arrays import Value
-from course.language.expressions import Action, Expression, Variable, latex, mentioned, under
+from course.language.expressions import Action, Expression, Variable, latex
 
 Seen = Sequence[Expression]
 Line = tuple[str, str]
@@ -38,9 +38,9 @@ class Explanation:
 
 def explain(model: Mechanisms, evidence: Seen, action: Action, quantity: Expression) -> Explanation:
     if isinstance(quantity, Variable) and quantity.action:
-        own = {name: under(value, action) for name, value in quantity.action.items()}
+        own = {name: value.under(action) for name, value in quantity.action.items()}
         action, quantity = {**action, **own}, Variable(quantity.name, {})
-    target = under(quantity, action)
+    target = quantity.under(action)
     answer = engines.distribution(model, evidence, target)
     answer.name = str(target)
     settings = [
@@ -77,13 +77,11 @@ def _prediction(
     model: Mechanisms, evidence: Seen, action: Action, quantity: Expression, answer: Distribution
 ) -> list[Line]:
     equations = model.equations
-    needed = {variable.name for variable in mentioned(quantity) if not variable.action}
+    needed = {variable.name for variable in quantity.mentioned() if not variable.action}
     for name in reversed(list(equations)):
         if name in needed and name not in action:
             needed.update(equations[name].parents)
-    imagined = {
-        name: engines.distribution(model, evidence, Variable(name, action)) for name in needed
-    }
+    imagined = {x: engines.distribution(model, evidence, Variable(x, action)) for x in needed}
     numbers = _fixed(imagined)
     lines = [
         _result(Variable(name, action), imagined[name], formula(name, equation, numbers))
@@ -91,9 +89,9 @@ def _prediction(
         if name in needed and name not in action
     ]
     if not lines or not isinstance(quantity, Variable):
-        others = dict.fromkeys(under(x, action) for x in mentioned(quantity) if x.action)
+        others = dict.fromkeys(x.under(action) for x in quantity.mentioned() if x.action)
         lines += [_result(x, engines.distribution(model, evidence, x)) for x in others]
-        lines.append(_result(under(quantity, action), answer))
+        lines.append(_result(quantity.under(action), answer))
     return lines
 
 

@@ -11,7 +11,8 @@ import pandas as pd
 
 from course import engines
 from course.engines.batch import additive
-from course.engines.batch.blocks import Blocks, Placeholder, Random, placeholders
+from course.engines.batch.blocks import Blocks, Placeholder, placeholders
+from course.engines.rows import Random
 from course.engines.worlds import Mechanisms, Network
 from course.equations.affine import NotLinear
 from course.equations.values import take

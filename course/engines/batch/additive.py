@@ -12,23 +12,21 @@ import numpy as np
 
 from course.engines.batch.blocks import Placeholder
 from course.engines.worlds import Mechanisms
-from course.equations.affine import Affine, NotLinear, constant_of, slopes_of, substitute
+from course.equations.affine import Affine, NotLinear, slopes_of, substitute
 from course.equations.values import take
 from course.equations.vectorised import Vectorised
 from course.language.arrays import Columns, Value
-from course.language.expressions import Action, evaluate, mentioned
+from course.language.expressions import Action, evaluate
 
 BLOCK = 2**17  # Rows at a time: few enough to stay in the cache, as each call has a fixed cost.
 
 
 def counterfactuals(model: Mechanisms, columns: Columns, action: Action, size: int) -> Columns:
     """The new column of each variable that the action changes."""
-    used = [variable for setting in action.values() for variable in mentioned(setting)]
+    used = [variable for setting in action.values() for variable in setting.mentioned()]
     if any(x.action or x.name not in columns for x in used) or any(model.inverses.values()):
         raise NotLinear
-    settings = {
-        k: evaluate(setting, lambda name, _: columns[name]) for k, setting in action.items()
-    }
+    settings = {k: evaluate(x, lambda name, _: columns[name]) for k, x in action.items()}
     settings = {k: x.column if isinstance(x, Placeholder) else x for k, x in settings.items()}
     kinds = {np.asarray(x).dtype.kind for x in (*columns.values(), *settings.values())}
     if kinds - set("iuf") or any(np.isnan(x).any() for x in settings.values()):
@@ -64,10 +62,8 @@ def _explains(model: Mechanisms, noise: str, line: Affine, columns: Columns, chi
     if model.noise[noise].allows_anything:
         return True
     rest = substitute(line, columns)
-    if rest.slopes.keys() != {noise}:
-        return False
-    needed = (columns[child] - constant_of(rest)) / line.slopes[noise]
-    return bool(np.all(model.noise[noise].allows(needed)))
+    needed = (columns[child] - rest.constant) / line.slopes[noise]
+    return rest.slopes.keys() == {noise} and bool(np.all(model.noise[noise].allows(needed)))
 
 
 def _add_effects(effects: Columns, columns: Columns, settings: Columns, size: int) -> Columns:

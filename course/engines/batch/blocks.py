@@ -8,7 +8,7 @@ import numpy as np
 
 from course.engines.batch import branches
 from course.engines.batch.feasibility import feasible, unknowns_of
-from course.engines.rows import Rows
+from course.engines.rows import Random, Rows
 from course.engines.worlds import Mechanisms, Network, Node, ancestors, compute
 from course.equations.affine import NotLinear, constant_of, slopes_of
 from course.equations.values import size_of
@@ -21,7 +21,6 @@ BLOCK = 2**16
 MOST_VALUES = 256
 """Finite noise with up to this many values is solved for by trying each."""
 
-Random = np.random.Generator | None
 Ranges = dict[Node, branches.Branch]
 
 
@@ -68,8 +67,6 @@ class Blocks:
                     rows, ranges = self._abduct(block, None)
                 for name, node in self.changed.items():
                     results[name] = store(results[name], block, _predict(rows, node))
-                    if isinstance(rows.values[node], np.ndarray):
-                        rows.values[node] = results[name][block]  # Frees the duplicate.
                 for node in ancestors(self.changed.values()) if ranges else ():
                     for unknown in ranges.keys() & node.parents:
                         rows.fits &= branches.is_constant(rows, node, unknown, ranges[unknown])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from course.engines.rows import Rows
+from course.engines.rows import Random, Rows
 from course.engines.worlds import Node
 from course.equations.affine import Affine, NotLinear, constant_of, slopes_of
 from course.equations.values import as_plain, as_read_only
@@ -31,9 +31,7 @@ class Branch:
     slope: Value = 0
 
 
-def solve(
-    rows: Rows, node: Node, seen: Value, unknown: Node, random: np.random.Generator | None
-) -> Branch:
+def solve(rows: Rows, node: Node, seen: Value, unknown: Node, random: Random) -> Branch:
     """Find the range of the noise that gives `seen`, and fix the noise at a value within it."""
     assert unknown.noise
     law, everywhere = unknown.noise.distribution, Branch(unknown.noise.low, unknown.noise.high)

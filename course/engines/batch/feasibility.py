@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from course.engines.rows import Rows
+from course.engines.rows import Random, Rows
 from course.engines.worlds import Node, ancestors, compute
 from course.equations.affine import slopes_of, substitute
 from course.equations.values import take
-from course.language.arrays import Value
+from course.language.arrays import Mask, Value
 from course.language.tolerances import agree
 
 ATTEMPTS = 16
@@ -20,7 +20,8 @@ PROBES = (0, -1, *range(1, 63))
 """The extremes come first, since one of them passes most thresholds."""
 FEWEST_TRIED = 4096
 
-Test = Callable[[np.ndarray, dict[Node, Value]], Value]
+Trial = dict[Node, Value]
+Test = Callable[[np.ndarray, Trial], Mask]
 """Whether some rows pass, given values for the noise that is still unknown."""
 
 
@@ -58,7 +59,7 @@ def unknowns_of(rows: Rows, node: Node) -> list[Node]:
 
 
 def _search(
-    tests: Sequence[tuple[list[Node], Test]], tried: np.ndarray, random: np.random.Generator | None
+    tests: Sequence[tuple[list[Node], Test]], tried: np.ndarray, random: Random
 ) -> np.ndarray:
     """The rows that pass every test. Each test keeps the noise that passed the ones before it."""
     kept: dict[Node, np.ndarray] = {}
@@ -82,14 +83,12 @@ def _search(
     return tried[passing]
 
 
-def _in_range(rows: Rows, node: Node, tried: np.ndarray, trial: dict[Node, Value]) -> Value:
+def _in_range(rows: Rows, node: Node, tried: np.ndarray, trial: Trial) -> Value:
     assert node.noise
     return node.noise.allows(substitute(take(rows.values[node], tried), trial))
 
 
-def _holds(
-    rows: Rows, node: Node, seen: Value, tried: np.ndarray, trial: dict[Node, Value]
-) -> Value:
+def _holds(rows: Rows, node: Node, seen: Value, tried: np.ndarray, trial: Trial) -> Value:
     known = (x for x in ancestors([node]) if x in rows.values and not x.parents)
     values = {x: substitute(take(rows.values[x], tried), trial) for x in known}
     return agree(compute(node, values), seen[tried])

@@ -1,7 +1,7 @@
 import inspect
-import itertools
 import math
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.stats import bernoulli, binom, geom, norm, poisson, randint, rv_discrete, zipf
 
-from course import SCM, variables
+from course import SCM, core, variables
 from course.engines import finite
 
 X, M, Y = variables("X M Y")
@@ -42,17 +42,14 @@ def random_model(seed):
     return SCM(**laws, **equations), noise, equations
 
 
-def units(noise):
-    for values in itertools.product(*(range(len(p)) for p in noise.values())):
-        unit = dict(zip(noise, values, strict=True))
-        yield unit, math.prod(noise[name][value] for name, value in unit.items())
-
-
-def solve(equations, unit, **action):
-    world = dict(unit)
-    for name, table in equations.items():
-        world[name] = action.get(name, table.values[tuple(world[p] for p in table.parents)].item())
-    return world
+def listed(noise, equations):
+    """The same model for the core, with the exact value of each float as a probability."""
+    chances = {name: dict(enumerate(map(Fraction, p))) for name, p in noise.items()}
+    functions = {
+        name: lambda w, table=table: table.values[tuple(w[p] for p in table.parents)].item()
+        for name, table in equations.items()
+    }
+    return core.worlds(chances, functions)
 
 
 @pytest.mark.parametrize("few_units", [0, 256])
@@ -63,20 +60,41 @@ def test_answers_equal_brute_force(few_units, seed, observed, order):
     real = model.sample(1, seed).iloc[0]
     seen = {f"V{i}": real[f"V{i}"] for i in observed}
     cause, mediator = f"V{order[0]}", f"V{order[1]}"
-    total = weighted = 0
-    for unit, chance in units(noise):
-        world = solve(equations, unit)
-        if all(world[name] == value for name, value in seen.items()):
-            natural = solve(equations, unit, **{cause: 0})[mediator]
-            nested = solve(equations, unit, **{cause: 1, mediator: natural})
-            total += chance
-            weighted += chance * (nested["V4"] - 2 * world["V3"])
+    fitting = core.given(listed(noise, equations), lambda w: all(w[k] == seen[k] for k in seen))
+
+    def quantity(w):
+        natural = w.do(**{cause: 0})[mediator]
+        return w.do(**{cause: 1, mediator: natural})["V4"] - 2 * w["V3"]
+
     V3, V4, middle = variables(["V3", "V4", mediator])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(finite, "FEW_UNITS", few_units)
         answer = model.see(**seen).E(V4(**{cause: 1, mediator: middle(**{cause: 0})}) - 2 * V3)
     assert answer.exact
-    assert answer == approx(weighted / total)
+    assert answer == approx(float(core.mean(fitting, quantity)))
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6), st.permutations(range(3)))
+def test_probabilities_of_causation_equal_brute_force(seed, values):
+    model, noise, equations = random_model(seed)
+    treated, untreated, outcome = values
+    V1, V4 = variables("V1 V4")
+    everyone = listed(noise, equations)
+
+    def is_decisive(w):
+        return w.do(V1=treated)["V4"] == outcome != w.do(V1=untreated)["V4"]
+
+    for question, evidence in (
+        (model.pns, lambda w: True),
+        (model.pn, lambda w: w["V1"] == treated and w["V4"] == outcome),
+        (model.ps, lambda w: w["V1"] == untreated and w["V4"] != outcome),
+    ):
+        ask = partial(question, V1, V4 == outcome, treated=treated, untreated=untreated)
+        if core.mean(everyone, evidence):
+            assert ask() == approx(float(core.mean(core.given(everyone, evidence), is_decisive)))
+        else:
+            pytest.raises(ValueError, ask).match("undefined")
 
 
 @settings(max_examples=30, derandomize=True, deadline=None)

@@ -6,7 +6,7 @@ from scipy.stats import bernoulli, expon, laplace, norm, poisson, uniform
 
 from course import SCM, invertible, variables
 from course.engines import batch
-from course.engines.batch import blocks
+from course.engines.batch import additive, blocks
 
 X, Y = variables("X Y")
 
@@ -222,7 +222,9 @@ def in_place(X, U):
         lambda X, U: (X > 0) + (X > 1) - (X > 2) + (3 * X).astype(int) + U,
     ],
 )
-def test_curves_plus_noise_are_rerun_for_all_rows_at_once(equation, no_row_alone):
+def test_curves_plus_noise_are_rerun_for_all_rows_at_once(equation, monkeypatch):
+    monkeypatch.setattr(batch, "Blocks", None)
+    monkeypatch.setattr(additive, "BLOCK", 700)
     model = SCM(A=norm(), U=expon(), X=lambda A: A, Y=equation)
     units = model.sample(5001, noise=True)
     want = model.imagine(X=X + 1).sample(5001, noise=True)

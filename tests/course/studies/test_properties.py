@@ -1,5 +1,6 @@
 """The programme against closed forms in exact arithmetic, brute force, and true models."""
 
+from collections import Counter
 from fractions import Fraction
 from itertools import product
 
@@ -11,6 +12,7 @@ from scipy.optimize import linprog
 from scipy.stats import bernoulli, rv_discrete
 
 from course import SCM, Study, variables
+from course.bounds import core
 
 X, Y = variables("X Y")
 KINDS = list(product((0, 1), repeat=3))  # (X, Y0, Y1)
@@ -149,6 +151,54 @@ def test_benefit(shares, payoffs):
     study = Study(experiment={1: a, 0: b}, observed=p, assume=[])
     got = study.benefit(helped=helped, always=always, never=never, harmed=harmed)
     assert list(got) == approx(want, abs=1e-10)
+
+
+# For each question, whom it is about, and what it averages over them.
+QUESTIONS = {
+    "pns": (lambda p: True, lambda p: p.y1 > p.y0),
+    "harm": (lambda p: True, lambda p: p.y1 < p.y0),
+    "ate": (lambda p: True, lambda p: p.y1 - p.y0),
+    "att": (lambda p: p.x, lambda p: p.y1 - p.y0),
+    "pn": (lambda p: p.x and p.y1, lambda p: not p.y0),
+    "ps": (lambda p: not p.x and not p.y0, lambda p: p.y1),
+}
+
+
+def counted(people, sources):
+    data = {
+        "experiment": {x: (sum((p.y0, p.y1)[x] for p in people), len(people)) for x in (0, 1)},
+        "observed": Counter((p.x, p.y1 if p.x else p.y0) for p in people),
+    }
+    return {source: data[source] for source in sources}
+
+
+@settings(quick, max_examples=200)
+@given(
+    st.lists(st.sampled_from(core.KINDS), min_size=2, max_size=6),
+    st.sampled_from([["experiment"], ["observed"], ["experiment", "observed"]]),
+    st.sampled_from([0, 1, 6]),
+    st.sampled_from(list(QUESTIONS)),
+)
+def test_bounds_are_those_of_all_groups_that_fit(truth, sources, spare, name):
+    size, known = len(truth), counted(truth, sources)
+    most_harmed = min(size, sum(p.y1 < p.y0 for p in truth) + spare)
+    is_about, value = QUESTIONS[name]
+
+    def fits(people):
+        allowed = sum(p.y1 < p.y0 for p in people) <= most_harmed
+        return allowed and any(map(is_about, people)) and counted(people, sources) == known
+
+    def question(people):
+        values = [value(p) for p in people if is_about(p)]
+        return Fraction(sum(values), len(values))
+
+    ask = getattr(Study(**known, assume=[], max_harm=Fraction(most_harmed, size)), name)
+    try:
+        want = core.bounds(size, fits, question)
+    except ValueError:
+        agree(ask, 0, over=0)
+    else:
+        agree(ask, *want)
 
 
 @quick
