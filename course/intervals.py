@@ -27,7 +27,6 @@ class Source(Protocol):
     """The solved question behind an interval."""
 
     def populations(self) -> Populations: ...
-
     def confidence(self, level: float) -> Interval: ...
 
 

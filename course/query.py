@@ -106,10 +106,10 @@ class Query:
         >>> {y: round(p, 3) for y, p in model.joint(Y(X=0), Y(X=1)).items()}
         {(0, 1): 0.8, (1, 1): 0.2}
         """
-        network = Network(self.mechanisms, self.evidence)
-        targets = [network.node(self._checked(x).under(self.action)) for x in quantities]
-        found = engines.joint(network, targets)
-        columns = [found.columns[target].tolist() for target in targets]
+        asked = [self._checked(x).under(self.action) for x in quantities]
+        network = Network(self.mechanisms, self.evidence, asked)
+        found = engines.joint(network)
+        columns = [found.columns[target].tolist() for target in network.targets]
         table: dict[tuple[Value, ...], float] = {}
         for chance, *values in zip(found.probabilities.tolist(), *columns, strict=True):
             table[tuple(values)] = table.get(tuple(values), 0) + chance
@@ -175,20 +175,18 @@ class Query:
         names = [*(self.mechanisms.noise if noise else ()), *self.mechanisms.equations]
         _check_count("n", n, 1, MOST_CELLS // max(len(names), 10))
         check_seed(seed)
-        network = Network(self.mechanisms, self.evidence)
-        targets = [network.node(Variable(name, self.action)) for name in names]
-        columns = engines.draw(network, targets, n, seed)
+        asked = [Variable(name, self.action) for name in names]
+        columns = engines.draw(Network(self.mechanisms, self.evidence, asked), n, seed)
         return pd.DataFrame(dict(zip(names, columns, strict=True)))
 
     def plot(self) -> Picture:
         """The twin graph if an action is imagined; otherwise the noise before and after."""
-        from course.plots.distributions import noise
-        from course.plots.graphs import twin
+        from course.plots import distributions, graphs
 
         if not self.action:
-            return noise(self)
+            return distributions.noise(self)
         action: dict[str, Value] = {k: getattr(x, "value", x) for k, x in self.action.items()}
-        return twin(self.model, **action)
+        return graphs.twin(self.model, **action)
 
     def __repr__(self) -> str:
         seen = ", ".join(map(str, self.evidence))
@@ -209,8 +207,8 @@ class Query:
         _check_count("samples", samples, 100, MOST_SAMPLES)
         check_seed(seed)
         quantity = self._checked(quantity).under(self.action)
-        model, evidence = self.mechanisms, self.evidence
-        answer = engines.distribution(model, evidence, quantity, samples, seed, moments_only)
+        network = Network(self.mechanisms, self.evidence, [quantity])
+        answer = engines.distribution(network, samples, seed, moments_only)
         answer.name = str(quantity)
         return answer
 

@@ -18,8 +18,7 @@ from course.engines.case import Case
 from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Impossible, Inexact
 from course.engines.sampled import Sample, Sampler, Seed, from_cases
-from course.engines.worlds import Mechanisms, Network, Node
-from course.language.expressions import Expression
+from course.engines.worlds import Network, Node
 
 SAMPLES = 100_000
 LOG_TINY = math.log(1e-250)
@@ -55,18 +54,11 @@ class Reduction:
 
 @np.errstate(all="ignore")
 def distribution(
-    model: Mechanisms,
-    evidence: Sequence[Expression],
-    quantity: Expression,
-    samples: int = SAMPLES,
-    seed: int | None = 0,
-    moments_only: bool = False,
+    network: Network, samples: int = SAMPLES, seed: int | None = 0, moments_only: bool = False
 ) -> Distribution:
-    """The distribution of a quantity, given the evidence."""
-    network = Network(model, evidence)
-    target = network.node(quantity)
-    tried = []
-    for reduced in _reductions(network, [target]):
+    """The distribution of the network's one target, given its evidence."""
+    [target], tried = network.targets, []
+    for reduced in _reductions(network):
         tried.append(reduced)
         if target in reduced.joint.columns and not reduced.evidence:
             return Distribution(reduced.joint.columns[target], reduced.joint.probabilities)
@@ -83,10 +75,10 @@ def distribution(
 
 
 @np.errstate(all="ignore")
-def joint(network: Network, targets: Sequence[Node]) -> Joint:
+def joint(network: Network) -> Joint:
     """The exact joint distribution of targets that depend on finite noise alone."""
-    reduced = next(_reductions(network, targets))
-    if reduced.unknowns or not all(target in reduced.joint.columns for target in targets):
+    reduced = next(_reductions(network))
+    if reduced.unknowns or not all(x in reduced.joint.columns for x in network.targets):
         raise ValueError(
             "A joint table needs noise with a short list of values, such as bernoulli(0.5). "
             "For other models, ask P(...) about several variables at once, or use sample(...)."
@@ -95,13 +87,13 @@ def joint(network: Network, targets: Sequence[Node]) -> Joint:
 
 
 @np.errstate(all="ignore")
-def draw(network: Network, targets: Sequence[Node], size: int, seed: Seed) -> list[np.ndarray]:
+def draw(network: Network, size: int, seed: Seed) -> list[np.ndarray]:
     """Equally likely units that fit the evidence: a column for each target."""
-    random = np.random.default_rng(seed)
+    targets, random = network.targets, np.random.default_rng(seed)
     if not network.evidence:
         sampler = _unreduced(network).sampler(random)
         return [column[:size] for column in sampler.sample(targets, size).columns]
-    reduced = next(_reductions(network, targets))
+    reduced = next(_reductions(network))
     exact = reduced.cases and linear.has_weights(reduced.cases)
     sample = _sample(reduced, targets, size if exact else max(10 * size, 10_000), random)
     count = len(sample.weights)
@@ -109,9 +101,9 @@ def draw(network: Network, targets: Sequence[Node], size: int, seed: Seed) -> li
     return [column[rows] for column in sample.columns]
 
 
-def _reductions(network: Network, targets: Sequence[Node]) -> Iterator[Reduction]:
+def _reductions(network: Network) -> Iterator[Reduction]:
     """First with the finite noise summed out; failing that, with all noise left unknown."""
-    listed = finite.finite_nodes(network)
+    targets, listed = network.targets, finite.finite_nodes(network)
     noise = [node.noise for node in listed if node.noise]
     if noise or all(target in listed for target in targets):
         cut = any(each.tail_is_cut for each in noise)

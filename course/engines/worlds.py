@@ -21,6 +21,9 @@ from course.language.arrays import Value
 from course.language.expressions import LOGIC, Constant, Expression, Operation, Variable, apply
 from course.language.notation import plain
 
+Expressions = Sequence[Expression]
+_EVENTS = {*LOGIC, "==", "!=", "<", "<=", ">", ">=", "event"}
+
 
 @dataclass(frozen=True)
 class Mechanisms:
@@ -46,10 +49,11 @@ class Node:
 class Network:
     """The nodes that a question needs, parents first, and the values at which some were seen."""
 
-    def __init__(self, model: Mechanisms, evidence: Iterable[Expression] = ()) -> None:
+    def __init__(self, model: Mechanisms, evidence: Expressions, asked: Expressions) -> None:
         self.model = model
         self.evidence: list[tuple[Node, Value]] = []
         self._nodes: dict[Hashable, Node] = {}
+        self.nodes = self._nodes.values()
         self._seen: dict[Node, Node] = {}
         self._worlds: dict[frozenset[tuple[str, Node]], dict[str, Node]] = {}
         place = {name: i for i, name in enumerate([*model.noise, *model.equations])}
@@ -66,10 +70,7 @@ class Network:
                 self._seen[node] = self.constant(value)
             else:
                 node.name = str(subject)  # Already a constant: name it, in case the two differ.
-
-    @property
-    def nodes(self) -> list[Node]:
-        return list(self._nodes.values())
+        self.targets = [self.node(quantity) for quantity in asked]
 
     def node(self, expression: Expression) -> Node:
         if isinstance(expression, Constant):
@@ -124,9 +125,6 @@ def event(expression: Expression) -> Expression:
     if isinstance(expression, Operation) and expression.symbol in _EVENTS:
         return expression
     return Operation("event", (expression,))
-
-
-_EVENTS = {*LOGIC, "==", "!=", "<", "<=", ">", ">=", "event"}
 
 
 def ancestors(nodes: Iterable[Node]) -> set[Node]:

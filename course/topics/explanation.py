@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from course import engines
 from course.distributions import Distribution
+from course.engines import distribution
 from course.engines.worlds import Mechanisms, Network, ancestors
 from course.equations.formulas import formula
 from course.language import notation
@@ -41,7 +41,7 @@ def explain(model: Mechanisms, evidence: Seen, action: Action, quantity: Express
         own = {name: value.under(action) for name, value in quantity.action.items()}
         action, quantity = {**action, **own}, Variable(quantity.name, {})
     target = quantity.under(action)
-    answer = engines.distribution(model, evidence, target)
+    answer = distribution(Network(model, evidence, [target]))
     answer.name = str(target)
     settings = [
         (f"{name} := {value}", f"{notation.name(name)} := {latex(value)}")
@@ -56,11 +56,9 @@ def explain(model: Mechanisms, evidence: Seen, action: Action, quantity: Express
 
 
 def _abduction(model: Mechanisms, evidence: Seen, target: Expression) -> list[Line]:
-    network = Network(model)
-    targets = [network.node(x) for x in (target, *evidence)]
-    relevant = {node.name for node in ancestors(targets)}
+    relevant = {x.name for x in ancestors(Network(model, (), [target, *evidence]).targets)}
     names = [name for name in (*model.noise, *model.equations) if name in relevant]
-    real = {name: engines.distribution(model, evidence, Variable(name, {})) for name in names}
+    real = {x: distribution(Network(model, evidence, [Variable(x, {})])) for x in names}
     seen = ", ".join(str(event).replace("==", "=") for event in evidence)
     maths = r"\text{seen: }" + r",\ ".join(map(latex, evidence))
     lines = [(f"seen: {seen}", maths) if seen else _words("nothing was seen")]
@@ -81,7 +79,7 @@ def _prediction(
     for name in reversed(list(equations)):
         if name in needed and name not in action:
             needed.update(equations[name].parents)
-    imagined = {x: engines.distribution(model, evidence, Variable(x, action)) for x in needed}
+    imagined = {x: distribution(Network(model, evidence, [Variable(x, action)])) for x in needed}
     numbers = _fixed(imagined)
     lines = [
         _result(Variable(name, action), imagined[name], formula(name, equation, numbers))
@@ -90,7 +88,7 @@ def _prediction(
     ]
     if not lines or not isinstance(quantity, Variable):
         others = dict.fromkeys(x.under(action) for x in quantity.mentioned() if x.action)
-        lines += [_result(x, engines.distribution(model, evidence, x)) for x in others]
+        lines += [_result(x, distribution(Network(model, evidence, [x]))) for x in others]
         lines.append(_result(quantity.under(action), answer))
     return lines
 

@@ -66,11 +66,10 @@ def _ask(
     model: Mechanisms, evidence: list[Expression], targets: list[Variable], n: int, random: Random
 ) -> list[Value]:
     if random or not targets:
-        network = Network(model, evidence)
-        return engines.draw(network, [network.node(x) for x in targets], n, random)
+        return engines.draw(Network(model, evidence, targets), n, random)
     answers = []
     for target in targets:
-        found = engines.distribution(model, evidence, target, samples=10_000)
+        found = engines.distribution(Network(model, evidence, [target]), samples=10_000)
         if not (found.exact and found.discrete and len(found.probabilities) == 1):
             raise ValueError(
                 f"its values do not fix {target}. Add seed=0 to draw one possibility for each row, "

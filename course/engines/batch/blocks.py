@@ -43,7 +43,8 @@ class Blocks:
         self, model: Mechanisms, columns: Columns, settings: Action, random: Random
     ) -> None:
         seen = {name: Placeholder(column) for name, column in columns.items()}
-        network = Network(model, [Variable(k, {}) == Constant(cell) for k, cell in seen.items()])
+        evidence = [Variable(name, {}) == Constant(cell) for name, cell in seen.items()]
+        network = Network(model, evidence, asked=())
         real = {name: network.constant(cell) for name, cell in seen.items()}
         imagined = {name: network.node(Variable(name, settings)) for name in {**seen, **settings}}
         cells = (*seen.values(), *placeholders(settings).values())
