@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from course import notation, tables
 from course.engines.worlds import Mechanisms
-from course.equations.equation import Equation
-from course.equations.fitting import fit_linear
 from course.equations.formulas import formula, law
 from course.equations.inverses import Inverse, invertible
-from course.equations.noise import as_noise
-from course.expressions import Constant, Expression, as_expression
+from course.equations.noise import Frozen, as_noise
+from course.equations.vectorised import Vectorised
+from course.language import notation
+from course.language.arrays import Value
+from course.language.expressions import Constant, Expression, as_expression
 from course.query import Query, check_seed
+from course.solvers import solver
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from course.plots.canvas import Picture
 
 
 class SCM(Query):
@@ -43,8 +46,7 @@ class SCM(Query):
     0.7 (exact)
     """
 
-    def __init__(self, /, **parts: Any) -> None:
-        super().__init__(self, (), {})
+    def __init__(self, /, **parts: Frozen | Callable[..., Value]) -> None:
         if not parts:
             raise ValueError("A model needs noise and equations: SCM(U=norm(), X=lambda U: U).")
         noise, equations = {}, {}
@@ -52,7 +54,7 @@ class SCM(Query):
             if isinstance(part, Expression):
                 raise ValueError(f"Write {name} as a function of its parents: lambda ...: {part}")
             if callable(part) and not hasattr(part, "rvs"):
-                equations[name] = Equation(f"The equation for {name}", part, parts)
+                equations[name] = Vectorised(f"The equation for {name}", part, parts)
             else:
                 noise[name] = as_noise(name, part)
         equations = {name: equations[name] for name in _causal_order(equations)}
@@ -62,14 +64,15 @@ class SCM(Query):
             if isinstance(part, invertible)
         }
         self.mechanisms = Mechanisms(noise, equations, inverses)
+        super().__init__(self, (), {})
 
     @property
-    def noise(self) -> dict[str, Any]:
+    def noise(self) -> dict[str, Frozen]:
         """The SciPy distribution of each noise term."""
         return {name: each.distribution for name, each in self.mechanisms.noise.items()}
 
     @property
-    def equations(self) -> dict[str, Callable[..., Any]]:
+    def equations(self) -> dict[str, Callable[..., Value]]:
         """The function for each variable, causes before their effects."""
         return {name: each.function for name, each in self.mechanisms.equations.items()}
 
@@ -78,14 +81,15 @@ class SCM(Query):
         """The arguments of each equation, noise included."""
         return {name: each.parents for name, each in self.mechanisms.equations.items()}
 
-    def do(self, /, **action: Any) -> SCM:
+    def do(self, /, **action: Value) -> SCM:
         """Rung 2: a new model with these equations replaced, each by a value or a function."""
         self._check_names(*action)
         replaced = {name: _as_equation(name, setting) for name, setting in action.items()}
         return SCM(**{**self.noise, **self.equations, **replaced})
 
+    @solver
     def counterfactuals(
-        self, frame: pd.DataFrame, /, *, seed: int | None = None, **action: Any
+        self, frame: pd.DataFrame, /, *, seed: int | None = None, **action: Value
     ) -> pd.DataFrame:
         """What each row of the table would have been under the action.
 
@@ -101,12 +105,14 @@ class SCM(Query):
         0  5  11.0
         1  5  13.0
         """
+        from course.engines import batch  # It loads pandas, which is slow.
+
         self._check_names(*action)
         check_seed(seed)
         for setting in action.values():
             if isinstance(setting, Expression):
                 self._checked(setting)
-        return tables.counterfactuals(self.mechanisms, frame, action, seed)
+        return batch.counterfactuals(self.mechanisms, frame, action, seed)
 
     @classmethod
     def fit(cls, frame: pd.DataFrame, parents: Mapping[str, Sequence[str]]) -> SCM:
@@ -119,13 +125,15 @@ class SCM(Query):
         >>> round(SCM.fit(frame, {"Y": ["X"]}).equations["Y"].slopes["X"], 3)
         2.0
         """
+        from course.topics.fitting import fit_linear
+
         return cls(**fit_linear(frame, parents))
 
-    def plot(self) -> Any:
+    def plot(self) -> Picture:
         """The causal graph."""
-        from course import plots
+        from course.plots.graphs import graph
 
-        return plots.graph(self)
+        return graph(self)
 
     def __repr__(self) -> str:
         lines = [f"{name} ~ {law(distribution)}" for name, distribution in self.noise.items()]
@@ -141,7 +149,7 @@ class SCM(Query):
         return r"$$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$$"
 
 
-def _causal_order(equations: Mapping[str, Equation]) -> list[str]:
+def _causal_order(equations: Mapping[str, Vectorised]) -> list[str]:
     """Causes before effects: the order in which they were written, if that will do."""
     causes = {k: [p for p in v.parents if p in equations] for k, v in equations.items()}
     place = {name: i for i, name in enumerate(equations)}
@@ -156,7 +164,7 @@ def _causal_order(equations: Mapping[str, Equation]) -> list[str]:
         ) from None
 
 
-def _as_equation(name: str, setting: Any) -> Callable[..., Any]:
+def _as_equation(name: str, setting: Value) -> Callable[..., Value]:
     if callable(setting) and not isinstance(setting, Expression) and not hasattr(setting, "rvs"):
         return setting
     constant = as_expression(setting)

@@ -4,19 +4,26 @@ import ast
 import inspect
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
-from course import notation
 from course.equations.equation import Equation
-from course.expressions import Expression, Variable, as_expression, latex
+from course.equations.noise import Frozen
+from course.language import notation
+from course.language.expressions import Expression, Variable, as_expression, latex
 
 
-def formula(name: str, equation: Equation, known: Mapping[str, Any]) -> tuple[str, str]:
+class _Symbol(Variable):
+    """Never the same as another, so that `1 if X == M else 0` prints in full when both are 2."""
+
+    def same_as(self, other: object) -> bool:
+        return False
+
+
+def formula(name: str, equation: Equation, known: Mapping[str, object]) -> tuple[str, str]:
     """The right-hand side as text and as LaTeX, with numbers in place of the known parents."""
-    # A number in the disguise of a variable is written out, and not added up.
+    # Wrap known values as symbols, so that `2 + 3` prints unevaluated.
     shown = {p: notation.plain(known[p]) if p in known else p for p in equation.parents}
     with suppress(Exception):
-        traced = equation.function(**{p: Variable(text, {}) for p, text in shown.items()})
+        traced = equation.function(**{p: _Symbol(text, {}) for p, text in shown.items()})
         if isinstance(traced, Expression | int | float) or not equation.parents:
             return str(as_expression(traced)), latex(as_expression(traced))
     with suppress(OSError, TypeError, ValueError, SyntaxError):
@@ -44,14 +51,14 @@ def _source(equation: Equation, shown: Mapping[str, str]) -> str:
     return ast.unparse(body)
 
 
-def law(distribution: Any) -> str:
+def law(distribution: Frozen) -> str:
     """A SciPy distribution as it was written.
 
     >>> from scipy.stats import norm
     >>> law(norm(0, scale=2))
     'norm(0, scale=2)'
     """
-    family = getattr(distribution, "dist", distribution)
+    family: Frozen = getattr(distribution, "dist", distribution)
     settings = [notation.plain(value) for value in getattr(distribution, "args", ())]
     settings += [f"{k}={notation.plain(v)}" for k, v in getattr(distribution, "kwds", {}).items()]
     if hasattr(family, "xk"):

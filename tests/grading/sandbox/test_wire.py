@@ -217,7 +217,7 @@ def test_an_ordinary_test_passes_as_in_one_kernel(grade, case):
         ("x = []\nx.append(x)", "assert len(x) == 1"),
         ("def draw(rng): return rng.random()", "assert draw(random.Random()) < 1"),
         ("def f(x): pass", "try:\n    f(object())\nexcept Exception:\n    pass"),
-        ("from course.expressions import Operation\nx = Operation('load', ())", "x"),
+        ("from course.language.expressions import Operation\nx = Operation('load', ())", "x"),
         ("open('mine.py', 'w')", "import mine"),
     ],
 )

@@ -1,0 +1,1 @@
+"""From data to bounds. Read core, then population, constraints and programme."""
