@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grading import __version__
+from grading.assignments.copies import refuse_copies
 from grading.assignments.model import Assignment, Cell, Notebook
 from grading.common.digests import digest_files, digest_of
 from grading.common.files import visible_files, write_whole
@@ -30,7 +31,9 @@ def load_assignment(course: Course, name: str) -> Assignment:
             for stale in set(cached.parent.glob("*.json")) - {cached}:
                 stale.unlink(missing_ok=True)
     files.pop("autotests.yml", None)
-    return Assignment(name, notebooks, files, digest)
+    assignment = Assignment(name, notebooks, files, digest)
+    refuse_copies(assignment)
+    return assignment
 
 
 def _notebooks(paths: list[Path], derived: bytes) -> tuple[Notebook, ...]:
