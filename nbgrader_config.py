@@ -5,4 +5,4 @@ from grading.formgrader import use_ladder
 c = get_config()  # noqa: F821 (nbgrader provides it)
 c.CourseDirectory.course_id = "ladder"
 
-use_ladder()  # so that the Autograde button is sealed too
+use_ladder()  # so that Autograde is sealed, and Generate and Release pass the leak guard

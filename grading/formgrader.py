@@ -1,18 +1,68 @@
-"""Send nbgrader's own Autograde and Generate Feedback through `ladder grade`.
+"""Hold nbgrader's own commands, and formgrader's buttons, to Ladder's seal and leak guard.
 
 Stock nbgrader runs a submission with the instructor's rights. Its hooks cannot prevent that
-without losing work, since it deletes the graded notebook before the first of them is called.
+without losing work, since it deletes the graded notebook before the first of them is called. So
+Autograde and Generate Feedback run `ladder grade`. Generate and Release do their own work, once
+the guard has passed what they would copy.
 """
 
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
-from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
+from nbgrader.exchange.abc import Exchange, ExchangeReleaseAssignment
+from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.utils import find_all_files
+
+from grading.assignments.derive import without_traces
+from grading.assignments.load import load_assignment
+from grading.authoring.leaks import Guard, refuse, under
+from grading.common.errors import LadderError
+from grading.common.paths import Course
+
+STOCK_GENERATE = GenerateAssignment.start
 
 
 def use_ladder() -> None:
     Autograde.start = GenerateFeedback.start = _grade
+    GenerateAssignment.start = _generate
+    ExchangeReleaseAssignment.start = _release  # which every kind of exchange inherits
+
+
+class ClearTraces(NbGraderPreprocessor):
+    def preprocess(self, notebook: Any, resources: Any) -> tuple[Any, Any]:
+        return without_traces(notebook), resources
+
+
+def _generate(converter: Any) -> None:
+    settings = converter.coursedir
+    course = Course(Path(settings.root))
+    try:
+        guard = Guard(course)
+        for folder in sorted(course.root.glob(f"source/{settings.assignment_id}/")):
+            copied = map(Path, find_all_files(str(folder), [*settings.ignore, "*.ipynb"]))
+            files = {path.relative_to(folder).as_posix(): path for path in copied}
+            cells = guard.in_cells(load_assignment(course, folder.name))
+            refuse(under(folder.name, [*cells, *guard.in_folder(folder, files)]))
+    except LadderError as error:
+        converter.log.error(str(error))
+        raise NbGraderException(str(error)) from None
+    converter.preprocessors = [*converter.preprocessors, ClearTraces]
+    STOCK_GENERATE(converter)
+
+
+def _release(exchange: Any) -> None:
+    course, name = Course(Path(exchange.coursedir.root)), exchange.coursedir.assignment_id
+    try:
+        guard = Guard(course)
+        has_source = name in course.assignments()
+        cells = guard.in_cells(load_assignment(course, name)) if has_source else ()
+        refuse(under(name, [*cells, *guard.in_release([name])]))
+    except LadderError as error:
+        exchange.fail(str(error))
+    Exchange.start(exchange)
 
 
 def _grade(converter: Any) -> None:

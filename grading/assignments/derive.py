@@ -6,13 +6,13 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import nbformat
 from nbgrader import preprocessors as steps
 from traitlets.config import Config, PyFileConfigLoader
 
 from grading.assignments.model import Json
+from grading.assignments.secrets import shown_attachments
 from grading.common.errors import LadderError
 from grading.common.paths import Course
 
@@ -43,7 +43,7 @@ def derive(course: Course, assignment: str, path: Path) -> tuple[Json, Json]:
         ) != "python":
             raise ValueError(f"its kernel runs {language}, and Ladder grades only Python")
         _number_cells(master)
-        return master, _without_traces(apply(TO_RELEASE, copy.deepcopy(master), config, resources))
+        return master, without_traces(apply(TO_RELEASE, copy.deepcopy(master), config, resources))
     except Exception as error:  # nbgrader reports faults in a notebook with many types
         raise LadderError(
             f"{path.relative_to(course.root)} is not a sound nbgrader notebook: {error}\n"
@@ -51,13 +51,12 @@ def derive(course: Course, assignment: str, path: Path) -> tuple[Json, Json]:
         ) from error
 
 
-def _without_traces(released: nbformat.NotebookNode) -> nbformat.NotebookNode:
+def without_traces(released: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Drop what nbgrader leaves of the solutions: their pictures, and the state of widgets."""
     released.metadata.pop("widgets", None)
     for cell in released.cells:
         if attachments := cell.get("attachments"):
-            text = unquote(cell.source)
-            cell.attachments = {name: data for name, data in attachments.items() if name in text}
+            cell.attachments = shown_attachments(attachments, cell.source)
     return released
 
 

@@ -1,7 +1,8 @@
 """`ladder check`: is an assignment sound? Each fault names its cell and the remedy."""
 
 from grading.assignments.load import load_assignment
-from grading.authoring.leaks import given_away, stray_markers
+from grading.authoring.leaks import Guard, repeated
+from grading.authoring.release import leaks_around
 from grading.authoring.structure import structure_faults
 from grading.autograde.options import Options
 from grading.common.errors import LadderError
@@ -15,9 +16,13 @@ def check(course: Course, name: str, options: Options | None = None) -> list[str
         assignment = load_assignment(course, name)
     except LadderError as fault:
         return [str(fault)]
-    return [
+    guard = Guard(course)
+    faults = [
         *structure_faults(assignment),
-        *stray_markers(assignment),
-        *given_away(assignment),
+        *guard.in_assignment(assignment),
+        *guard.in_cells(assignment, solved=True),
+        *repeated(assignment),
+        *leaks_around(guard, replaced=[assignment.name]),
         *score_faults(course, assignment, options or Options()),
     ]
+    return list(dict.fromkeys(faults))

@@ -3,19 +3,22 @@
 import json
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 from grading.assignments.load import load_assignment
 from grading.assignments.model import Assignment, Json, Notebook
-from grading.authoring.leaks import stray_markers
+from grading.assignments.secrets import model_answers, shown_attachments
+from grading.authoring.leaks import NEVER_SENT, Guard, every_file, refuse, under
 from grading.authoring.packaging import SHIPPED, project_files, zip_files
-from grading.common.errors import LadderError
-from grading.common.files import visible_files, write_whole
+from grading.common.files import write_whole
 from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.records import read_records
 from grading.gradebook.structure import register
 
+PAGES = ("start-here.ipynb", "reference.ipynb")
+STUDENT_ZIP = "ladder-student.zip"
 STUDENT_README = """\
 # Ladder
 
@@ -28,15 +31,22 @@ On macOS type `python3 start.py`, and on Windows `py start.py`.
 """
 
 
+def not_held_back(course: Course) -> list[str]:
+    """The assignments that have a folder in release/, or all of them before the first release."""
+    signs = (course.exports / STUDENT_ZIP, *(course.release(page) for page in PAGES))
+    has_released = (course.root / "release").is_dir() and any(map(Path.exists, signs))
+    return _in_release(course) or ([] if has_released else course.assignments())
+
+
+def _in_release(course: Course) -> list[str]:
+    return [name for name in course.assignments() if course.release(name).is_dir()]
+
+
 def release(course: Course, names: list[str]) -> Iterator[str]:
-    earlier = [name for name in course.assignments() if course.release(name).is_dir()]
-    zipped = [load_assignment(course, name) for name in sorted({*names, *earlier})]
+    zipped = [load_assignment(course, name) for name in sorted({*names, *_in_release(course)})]
     assignments = [assignment for assignment in zipped if assignment.name in names]
-    for assignment in zipped:
-        if faults := list(stray_markers(assignment)):
-            raise LadderError(
-                "\n  ".join([f"{assignment.name} would leak, so nothing was released:", *faults])
-            )
+    guard = Guard(course)
+    refuse(chain(leaks_in(guard, zipped), leaks_around(guard, replaced=names)))
     with open_gradebook(course) as db:
         for assignment in assignments:
             # Once there are grades, only regrading may change what they are out of.
@@ -49,8 +59,10 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
         for key, content in files.items():
             write_whole(folder / key, content)
         yield f"Released {assignment.name}: {assignment.max_score:g} points."
-    for key, content in pages(course).items():
-        write_whole(course.root / "release" / key, content)
+    for key, path in pages(course).items():
+        write_whole(course.release(key), path.read_bytes())
+    if held := [name for name in course.assignments() if name not in _in_release(course)]:
+        yield f"Held back: {', '.join(held)}. Add one with `ladder release {held[0]}`."
     yield f"Give students {_write_student_zip(course, zipped)}, and never this folder."
 
 
@@ -61,37 +73,56 @@ def released_files(assignment: Assignment) -> dict[str, bytes]:
     }
 
 
-def pages(course: Course) -> dict[str, bytes]:
+def pages(course: Course) -> dict[str, Path]:
     """The start page and the reference, which belong to no assignment."""
-    paths = (course.root / "source" / name for name in ("start-here.ipynb", "reference.ipynb"))
-    return {path.name: path.read_bytes() for path in paths if path.exists()}
+    return {name: path for name in PAGES if (path := course.source(name)).exists()}
 
 
-def write_solutions(course: Course, name: str) -> str:
+def leaks_in(guard: Guard, assignments: list[Assignment], *, solved: bool = False) -> Iterator[str]:
+    for assignment in assignments:
+        yield from under(assignment.name, guard.in_assignment(assignment, solved=solved))
+
+
+def leaks_around(guard: Guard, replaced: list[str]) -> Iterator[str]:
+    """In what goes out with any assignment, and in release/ apart from the `replaced` folders."""
+    course, root = guard.course, guard.course.root / "release"
+    yield from guard.in_folder(course.root / "source", pages(course))
+    yield from guard.in_package(project_files())
+    staying = [path for path in sorted(root.glob("*")) if path.name not in (*replaced, *NEVER_SENT)]
+    loose = {p.name: p for p in staying if p.is_file() and p.name not in pages(course)}
+    yield from guard.in_folder(root, loose)
+    yield from guard.in_release(path.name for path in staying if path.is_dir())
+
+
+def write_solutions(course: Course, *names: str) -> str:
     """The notebooks with their model answers, but neither hidden tests nor rubrics."""
-    assignment = load_assignment(course, name)
-    files = released_files(assignment) | {
-        f"{notebook.name}.ipynb": _dump(_solved(notebook)) for notebook in assignment.notebooks
-    }
-    path = course.exports / f"{name}-solutions.zip"
-    write_whole(path, zip_files(files, f"{name}-solutions"))
-    return f"The model solutions, for after the deadline, are in {path}."
+    assignments = [load_assignment(course, name) for name in names]
+    refuse(leaks_in(Guard(course), assignments, solved=True))
+    lines = []
+    for assignment in assignments:
+        files = released_files(assignment) | {
+            f"{notebook.name}.ipynb": _dump(_solved(notebook)) for notebook in assignment.notebooks
+        }
+        path = course.exports / f"{assignment.name}-solutions.zip"
+        write_whole(path, zip_files(files, path.stem))
+        lines.append(f"The model solutions, for after the deadline, are in {path}.")
+    return "\n".join(lines) or "Every assignment is held back. Name the one that you want."
 
 
 def _solved(notebook: Notebook) -> Json:
-    solved = notebook.with_answers(notebook.solutions)
+    solved = notebook.with_answers(model_answers(notebook))
     for cell, copy in zip(notebook.cells, solved["cells"], strict=True):
         if cell.is_answer and "attachments" in cell.master:
-            copy["attachments"] = cell.master["attachments"]
+            copy["attachments"] = shown_attachments(cell.master["attachments"], copy["source"])
     return solved
 
 
 def _write_student_zip(course: Course, assignments: list[Assignment]) -> Path:
-    files = project_files() | pages(course)
+    files = project_files() | {key: path.read_bytes() for key, path in pages(course).items()}
     files |= {"README.md": STUDENT_README.encode(), "start.py": (SHIPPED / "start.py").read_bytes()}
     for assignment in assignments:
         files |= {f"{assignment.name}/{k}": v for k, v in released_files(assignment).items()}
-    path = course.exports / "ladder-student.zip"
+    path = course.exports / STUDENT_ZIP
     write_whole(path, zip_files(files, "ladder"))
     return path
 
@@ -99,8 +130,9 @@ def _write_student_zip(course: Course, assignments: list[Assignment]) -> Path:
 def _set_work_aside(course: Course, folder: Path, files: dict[str, bytes]) -> Iterator[str]:
     """Someone may have worked in release/, so whatever is replaced or dropped there is kept."""
     kept = course.root / "attempts" / "release" / f"{datetime.now():%Y-%m-%d-%H%M%S}" / folder.name
-    for key, path in visible_files(folder).items() if folder.is_dir() else ():
-        if (content := path.read_bytes()) != files.get(key):
+    for key, path in every_file(folder).items():
+        is_ours = path.parent.resolve().is_relative_to(folder.resolve())  # not behind a link
+        if is_ours and (content := path.read_bytes()) != files.get(key):
             write_whole(kept / key, content)
             path.unlink()
     if kept.exists():

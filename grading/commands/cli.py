@@ -20,17 +20,18 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def release(course: Course, args: Arguments) -> None:
     """Rebuild release/ and the zip that students download."""
-    from grading.authoring.release import release, write_solutions
+    from grading.authoring.release import not_held_back, release, write_solutions
 
+    names = [course.find(args.assignment)] if args.assignment else not_held_back(course)
     if args.solutions:
-        say(*(write_solutions(course, name) for name in chosen(course, args.assignment)))
+        say(write_solutions(course, *names))
     else:
-        say(*release(course, chosen(course, args.assignment)))
+        say(*release(course, names))
     if args.gradescope:
         from grading.assignments.load import load_assignment
         from grading.commands.gradescope import build_autograder
 
-        for name in chosen(course, args.assignment):
+        for name in names:
             output = course.exports / f"{name}-gradescope.zip"
             build_autograder(course, load_assignment(course, name), output)
             say(f"Upload {output} to Gradescope as the autograder. It holds the hidden tests.")
@@ -128,7 +129,8 @@ def build_parser() -> argparse.ArgumentParser:
         add("--spawn", action="store_true", help="start each process afresh instead of forking")
         add("--unsealed", action="store_true", help="let the code reach your files and network")
 
-    add = command(release, "any")
+    add = command(release)
+    add("assignment", nargs="?", help="a folder under source/ (default: all but those held back)")
     add(
         "--solutions",
         action="store_true",

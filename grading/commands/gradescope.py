@@ -8,7 +8,9 @@ from tempfile import TemporaryDirectory
 
 from grading.assignments.load import load_assignment
 from grading.assignments.model import Assignment, Json
+from grading.authoring.leaks import Guard, refuse
 from grading.authoring.packaging import project_files, zip_files
+from grading.authoring.release import leaks_in
 from grading.autograde.pipeline import grade
 from grading.common.errors import LadderError
 from grading.common.files import visible_files, write_whole
@@ -26,7 +28,12 @@ STUDENT = "student"
 
 
 def build_autograder(course: Course, assignment: Assignment, output: Path) -> None:
-    """Zip the grader with a course of this one assignment. Gradescope keeps the due dates."""
+    """Zip the grader with a course of this one assignment. Gradescope keeps the due dates.
+
+    Students never get the zip, but their code can read the files beside the notebook and `course`.
+    """
+    guard = Guard(course)
+    refuse([*leaks_in(guard, [assignment]), *guard.in_package(project_files())])
     paths = [*visible_files(course.source(assignment.name)).values()]
     paths += course.shared_files().values()
     files = {

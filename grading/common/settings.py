@@ -36,11 +36,17 @@ class AssignmentSettings:
 
 
 @dataclass(frozen=True)
+class ReleaseSettings:
+    public: tuple[str, ...] = ()  # files and folders that the leak guard lets through unread
+
+
+@dataclass(frozen=True)
 class Settings:
     timezone: tzinfo = UTC
     late: LatePolicy = LatePolicy()
     assignments: dict[str, AssignmentSettings] = field(default_factory=dict)
     limits: dict[str, Any] = field(default_factory=dict)
+    release: ReleaseSettings = ReleaseSettings()
     states_policy: bool = False  # whether there is a [late] table, if only to say 0
 
     def of(self, assignment: str) -> AssignmentSettings:
@@ -60,7 +66,7 @@ def load_settings(course: Course) -> Settings:
             f"{FILE} cannot be read: {error}. Write a time as 2027-02-01 23:59:00, a number "
             'without a unit, and text or a student\'s id in "straight quotes".'
         ) from error
-    _check_table(raw, "the top level", ["timezone", "late", "assignments", "limits"])
+    _check_table(raw, "the top level", ["timezone", "late", "assignments", "limits", "release"])
     zone = _zone(raw["timezone"]) if "timezone" in raw else None
     tables = _check_table(raw.get("assignments", {}), "[assignments]", course.assignments())
     return Settings(
@@ -68,6 +74,7 @@ def load_settings(course: Course) -> Settings:
         _late_policy(raw.get("late", {})),
         {name: _assignment(table, f"assignments.{name}", zone) for name, table in tables.items()},
         _limits(raw.get("limits", {})),
+        _release(raw.get("release", {})),
         "late" in raw,
     )
 
@@ -113,6 +120,15 @@ def _limits(table: Any) -> dict[str, Any]:
                 f"{FILE}: limits.{name} must be a positive number such as {usual}, not {value!r}."
             )
     return table
+
+
+def _release(table: Any) -> ReleaseSettings:
+    paths = _check_table(table, "[release]", _names(ReleaseSettings)).get("public", [])
+    if not isinstance(paths, list) or not all(isinstance(path, str) and path for path in paths):
+        raise LadderError(
+            f'{FILE}: release.public must be a list such as ["source/01-warm-up/rubric.md"].'
+        )
+    return ReleaseSettings(tuple(paths))
 
 
 def _assignment(table: Any, where: str, zone: tzinfo | None) -> AssignmentSettings:
