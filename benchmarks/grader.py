@@ -17,7 +17,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import nbformat
 import psutil
+from nbclient import NotebookClient
 
 from grading.assignments.load import load_assignment
 from grading.assignments.model import Json, Notebook
@@ -26,6 +28,7 @@ from grading.common.files import write_whole
 from grading.common.paths import Course
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.records import read_records
+from tests.grading.ordinary import ASSIGNMENTS as ORDINARY
 from tests.notebooks.answers import NAMES, sample_answers
 
 STOCK_SAMPLE = 3
@@ -64,11 +67,30 @@ def synthetic_notebook(notebook: Notebook, samples: dict, number: int) -> Json:
     return saved
 
 
+def ordinary_samples(name: str) -> dict:
+    answers = {kind: ORDINARY[name].answers(kind) for kind in ("right", "wrong")}
+    return {
+        task: [{"kind": kind, "code": answers[kind][task]} for kind in answers]
+        for task in ORDINARY[name].tasks
+    }
+
+
+def execute(path: Path) -> None:
+    """Store the outputs, which the synthetic students' notebooks then carry."""
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
+    nbformat.write(notebook, path)
+
+
 def new_class(folder: Path, name: str, students: int) -> Course:
     """A course whose assignment has been released, and handed in."""
-    course = lay_out(folder, [name])
+    course = lay_out(folder, [name] if name in NAMES else [])
+    if name in ORDINARY:
+        ORDINARY[name].write(course, name)
+        execute(course.source(name) / f"{name}.ipynb")
     ladder(course, "release")
-    (notebook,), samples = load_assignment(course, name).notebooks, sample_answers(name)
+    (notebook,) = load_assignment(course, name).notebooks
+    samples = sample_answers(name) if name in NAMES else ordinary_samples(name)
     for number in range(students):
         content = json.dumps(synthetic_notebook(notebook, samples, number), indent=1)
         path = course.submitted(f"synthetic-{number:04}", name) / f"{name}.ipynb"
@@ -117,7 +139,7 @@ def compare(name: str, students: int, folder: Path) -> None:
     one_core = ladder(course, "grade", name, "--force", cores=1)
     stock = stock_per_student(course, name, folder / "stock")
     print(
-        f"| {name} | {stock:.1f} s | {first / students * 1000:.0f} ms "
+        f"| {name} | {students} | {stock:.1f} s | {first / students * 1000:.0f} ms "
         f"| {stock * students / first:.0f}x | {stock * students / one_core:.0f}x "
         f"| {rerun:.2f} s ({rerun / first:.0%}) |",
         flush=True,
@@ -171,10 +193,13 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             function(name, students, Path(folder))
 
-    print("| Assignment | Stock | Ladder | Two cores | One core | Rerun |\n" + "| --- " * 6 + "|")
-    for name in args.names or NAMES:
+    print("| Assignment | Class | Stock | Ladder | Two cores | One core | Rerun |")
+    print("| --- " * 7 + "|")
+    for name in args.names or [*NAMES, *ORDINARY]:
         measure(compare, name, args.students)
     if not args.names:
+        for name in (NAMES[0], *ORDINARY):
+            measure(compare, name, 30)
         print("\n| Students | Time each | Peak memory |\n| --- | --- | --- |")
         for students in (args.students, 10 * args.students):
             measure(scale, NAMES[0], students)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grading.repair.names import names_in
-from grading.sandbox.job import TESTS, Step
+from grading.sandbox.job import TESTS, Kind, Step
 
 
 class Needs(NamedTuple):
@@ -22,5 +22,6 @@ def needs_of(steps: tuple[Step, ...], test: int, answers: set[str]) -> Needs:
             if step.kind not in TESTS and names & names_in(step.code).binds
         }
         if more <= cells:
-            return Needs(cells, names)
+            own = (steps[index].code for index in cells if steps[index].kind is Kind.STUDENT)
+            return Needs(cells, names.union(*(names_in(code).binds for code in own)))
         cells |= more

@@ -2,21 +2,38 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from grading.autograde.pipeline import Run
+from grading.common.verdict import Cause
 from grading.common.wording import some
-from grading.gradebook.records import Record, Status
+from grading.gradebook.records import Record, Score, Status
 
 NAMES_SHOWN = 8
+BY_HAND = "Decide in `ladder mark {name}`."
+FINDINGS = {
+    Cause.PACKAGE: "the code needs {subject}. Install it, and grade again.",
+    Cause.VERSION: "the code needs another version of {subject}, or misspells a name in it. "
+    + BY_HAND,
+    Cause.SEAL: "the answer needs {subject}, which the sandbox forbids. " + BY_HAND,
+    Cause.MACHINE: "grading was disturbed by {subject}. Grade again.",
+    Cause.TIME: "the notebook ran out of time. Raise the [limits] in ladder.toml, and grade again.",
+    Cause.SOLUTION: "the author's solution needs {subject} too. Change that test or its set-up, "
+    "and grade again.",
+    Cause.ORDER: "the answer passes only with a definition from below the test. " + BY_HAND,
+    Cause.UNCONFIRMED: "the answer passes in its own process, but not under the judge. " + BY_HAND,
+    Cause.UNDECIDED: "a test gave no score. " + BY_HAND,
+}
 
 
 def summarise(run: Run) -> str:
     sections = {
+        "Held tests, by cause": list(_held_tests(run)),
         "Needs your attention": list(_problems(run)),
         "Missing": [", ".join(_who(r) for r in run.records if r.status is Status.MISSING)],
         "Automatic scores that changed": list(_changes(run)),
         "Repairs and notes, which the students also see": list(_repairs(run)),
-        "Also": run.messages,
+        "Also": [*_packages(run), *run.messages],
     }
     lines = list(_overview(run))
     for title, entries in sections.items():
@@ -40,13 +57,43 @@ def _overview(run: Run) -> Iterator[str]:
         yield f"Mean automatic score: {sum(scores) / len(scores):.1f} of {most:g}."
 
 
-def _problems(run: Run) -> Iterator[str]:
+def _held_tests(run: Run) -> Iterator[str]:
+    students: dict[tuple[Cause, str], dict[str, None]] = defaultdict(dict)
     for record in run.records:
-        kept = record.unreadable and record.scores
-        if record.problem:
-            yield f"{_who(record)}: {record.problem}" + (
-                " Earlier work and marks are kept." if kept else ""
-            )
+        for score in _held(record).values():
+            students[score.cause or Cause.UNDECIDED, score.subject][_who(record)] = None
+    for (cause, subject), held in sorted(students.items(), key=lambda each: -len(each[1])):
+        finding = FINDINGS[cause].format(subject=subject, name=run.assignment.name)
+        yield f"{_students(len(held))}: {finding} ({some(list(held), NAMES_SHOWN)})"
+
+
+def _packages(run: Run) -> Iterator[str]:
+    counts = Counter(package for record in run.records for package in record.packages)
+    for package, count in counts.most_common(20):
+        verb = "imports" if count == 1 else "import"
+        yield f"{_students(count)} {verb} {package}, which is not installed here."
+
+
+def _problems(run: Run) -> Iterator[str]:
+    """All else that keeps a score from being final."""
+    students = defaultdict(list)
+    for record in run.records:
+        held = _held(record)
+        rest = replace(record, scores={k: s for k, s in record.scores.items() if k not in held})
+        kept = " Earlier work and marks are kept." if record.unreadable and record.scores else ""
+        if rest.problem:
+            students[rest.problem + kept].append(_who(record))
+    for problem, names in students.items():
+        yield f"{', '.join(names)}: {problem}"
+
+
+def _held(record: Record) -> dict[tuple[str, str], Score]:
+    scores = {} if record.outdated or record.unreadable else record.scores
+    return {key: score for key, score in scores.items() if score.is_test and score.points is None}
+
+
+def _students(count: int) -> str:
+    return f"{count} student{'' if count == 1 else 's'}"
 
 
 def _changes(run: Run) -> Iterator[str]:

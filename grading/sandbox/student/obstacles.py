@@ -63,6 +63,11 @@ class Obstacles:
             case AttributeError(obj=ModuleType() as module, name=str(name)):
                 is_absent = _is_installed(module.__name__) and name not in vars(module)
                 return ("version", module.__name__.partition(".")[0]) if is_absent else None
+            case AttributeError(name=None) if error.__traceback__:  # as NumPy words a removal
+                *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+                package = frame.f_globals.get("__name__", "")
+                is_removal = frame.f_code.co_qualname == "__getattr__" and _is_installed(package)
+                return ("version", package.partition(".")[0]) if is_removal else None
             case NameError(name=str(name)):
                 return self._unbound.get(name) or self._unbound.get("*")
             case OSError(errno=errno.ENOSPC | errno.EDQUOT):
