@@ -84,7 +84,7 @@ def execute(path: Path) -> None:
 
 def new_class(folder: Path, name: str, students: int) -> Course:
     """A course whose assignment has been released, and handed in."""
-    course = lay_out(folder, [name] if name in NAMES else [])
+    course = lay_out(folder, [name if name in NAMES else NAMES[0]])
     if name in ORDINARY:
         ORDINARY[name].write(course, name)
         execute(course.source(name) / f"{name}.ipynb")

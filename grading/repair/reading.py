@@ -31,6 +31,7 @@ class SubmittedCell:
     attachments: Json = field(default_factory=dict)
     outputs: list[Any] = field(default_factory=list)  # unchecked
     nbgrader: Json = field(default_factory=dict)  # unchecked
+    was_run: bool = False
 
     def is_as_released(self) -> bool:
         """Whether this locked cell fits nbgrader's checksum, from whichever release it came."""
@@ -76,6 +77,7 @@ def _read_cell(cell: Json) -> SubmittedCell:
         outputs=outputs if isinstance(outputs := cell.get("outputs"), list) else [],
         attachments={as_text(name): pictures(bundle) for name, bundle in attached.items()},
         nbgrader=nbgrader,
+        was_run=bool(cell.get("execution_count")),
     )
 
 

@@ -30,7 +30,7 @@ class RebuiltCell:
     @property
     def keeps_outputs(self) -> bool:
         """Drawing a student's figures again is slow, and only a marker needs it."""
-        return bool(self.content.outputs) and not self.marked
+        return bool(self.content.outputs or self.content.was_run) and not self.marked
 
 
 @dataclass

@@ -4,6 +4,7 @@ import json
 import os
 import traceback
 import zlib
+from contextlib import suppress
 from dataclasses import astuple, replace
 from typing import NamedTuple, NoReturn
 
@@ -112,6 +113,9 @@ class Session:
             raise
         except BaseException as error:
             return verdicts.failed(step, error, evidence, self.trouble)
+        finally:
+            with suppress(Exception):
+                self.student.ask("close figures")
 
     def _run_cell(self, step: Step, lost: Lost | None) -> str:
         """Run a cell in the student's process, and return the built-in type of its error."""

@@ -41,6 +41,7 @@ class Server(Peer):
             "run": self._run,
             "has": names.__contains__,
             "look up": lambda name: [names[name]] if name in names else [],
+            "close figures": shell.close_figures,
             "modules": _installed_modules,
             "getattr": getattr,
             "setattr": setattr,

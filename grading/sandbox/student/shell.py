@@ -96,6 +96,7 @@ class Shell(InteractiveShell):
             config=config, displayhook_class=LastValue, display_pub_class=Publisher
         )
         shell._replace_magics()
+        shell.events.register("post_execute", shell._skip_unseen_figures)  # before any drawing
         watch_solvers(lambda: shell.obstacles.events.add(("solver", "")))
         shell.run_cell("pass")  # its first run imports more
         return shell
@@ -148,6 +149,17 @@ class Shell(InteractiveShell):
                 self.outputs.error(type(error).__name__, *_describe(error))
                 result.error_in_exec = self._error = None
         return False
+
+    def close_figures(self) -> bool:
+        """As the end of a cell would, but without drawing them. Return whether there were any."""
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if are_open := bool(pyplot and pyplot.get_fignums()):
+            sys.modules["matplotlib.pyplot"].close("all")
+        return are_open
+
+    def _skip_unseen_figures(self) -> None:
+        if not self.outputs.left:
+            self.outputs.cut |= self.close_figures()
 
     def notice_stderr(self) -> None:
         """A test that writes there fails. Warnings and what an answer writes cost nothing."""

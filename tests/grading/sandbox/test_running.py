@@ -120,3 +120,14 @@ def test_nothing_carries_over_to_the_next_submission(grade):
     grade(added("import math; math.pi = 3; open('left', 'w')"), hidden("import math; math.e = 2"))
     code = "import math, os\nfresh = math.pi > 3 and not os.listdir()"
     assert grade(answer(code), hidden("import math\nassert fresh and math.e > 2")).points == [1]
+
+
+def test_a_figure_that_nobody_will_see_is_not_drawn(grade):
+    code = """
+        import matplotlib.pyplot as plt
+        drawn = []
+        plt.gcf().canvas.mpl_connect("draw_event", drawn.append)
+    """
+    test = hidden("assert not drawn and not plt.get_fignums()")
+    graded = grade(answer(code, shown=False), test, added("plt.plot([1]);"))
+    assert graded.points == [1] and "image/png" in graded.outputs(2)[0]["data"]
