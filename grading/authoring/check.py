@@ -9,7 +9,10 @@ from grading.common.errors import LadderError
 from grading.common.paths import Course
 
 
-def check(course: Course, name: str, options: Options | None = None) -> list[str]:
+def check(
+    course: Course, name: str, options: Options | None = None, notes: list[str] | None = None
+) -> list[str]:
+    """Return the faults. What is worth knowing, but no fault, is added to `notes`."""
     from grading.authoring.scores import score_faults  # it starts kernels, which are slow to import
 
     try:
@@ -23,6 +26,6 @@ def check(course: Course, name: str, options: Options | None = None) -> list[str
         *guard.in_cells(assignment, solved=True),
         *repeated(assignment),
         *leaks_around(guard, replaced=[assignment.name]),
-        *score_faults(course, assignment, options or Options()),
+        *score_faults(course, assignment, options or Options(), [] if notes is None else notes),
     ]
     return list(dict.fromkeys(faults))

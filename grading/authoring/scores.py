@@ -1,4 +1,4 @@
-"""Grade the solution and a blank twice: with Ladder's judge, and in a stock kernel."""
+"""Grade the solution and a blank twice: with Ladder, and in a stock kernel."""
 
 import json
 import tempfile
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grading.assignments.model import Assignment, Cell, Json, Role
-from grading.autograde.assess import assess
+from grading.autograde.assess import Assessment, assess
 from grading.autograde.options import Options, make_runner
 from grading.autograde.stock import run_in_kernel, stock_points
 from grading.common.errors import LadderError
@@ -15,14 +15,18 @@ from grading.common.paths import Course
 from grading.common.verdict import Cause, Verdict
 
 NO_SOLVERS = "Rewrite the solution without the library's solvers."
-OPEN_TEST = (
-    "Compare plain values in the test, or tag it `open-test` to run it in the student's process, "
-    "where it can be read and forged."
-)
+SANDBOX = "Make it work within the sandbox, or tag it `open-test` if only the judge fails it."
+UNCONFIRMED = "The judge cannot confirm passes of {}. As in nbgrader, a student could forge those."
 
 
-def score_faults(course: Course, assignment: Assignment, options: Options) -> Iterator[str]:
-    for solved, verdicts in _judged(course, assignment, options).items():
+def score_faults(
+    course: Course, assignment: Assignment, options: Options, notes: list[str]
+) -> Iterator[str]:
+    assessments = _assessed(course, assignment, options)
+    if unconfirmed := assessments[True].unconfirmed:
+        notes.append(UNCONFIRMED.format(", ".join(unconfirmed)))
+    for solved, assessment in assessments.items():
+        verdicts = assessment.result.verdicts
         for notebook in assignment.notebooks:
             executed = run_in_kernel(assignment, notebook, solved)
             for cell, result in zip(notebook.cells, executed, strict=True):
@@ -51,15 +55,14 @@ def _compare(cell: Cell, solved: bool, stock: float, error: str, verdict: Verdic
     elif verdict.points != stock:
         given = "no score" if verdict.points is None else f"{verdict.points:g}"
         yield (
-            f"{cell.name}: {work} earns {stock:g} in a stock kernel, but {given} from the judge "
+            f"{cell.name}: {work} earns {stock:g} in a stock kernel, but {given} from Ladder "
             f"({verdict.detail or verdict.message}). "
-            + (NO_SOLVERS if verdict.cause == Cause.BY_HAND else OPEN_TEST)
+            + (NO_SOLVERS if verdict.cause == Cause.BY_HAND else SANDBOX)
         )
 
 
-def _judged(
-    course: Course, assignment: Assignment, options: Options
-) -> dict[bool, dict[tuple[str, str], Verdict]]:
+def _assessed(course: Course, assignment: Assignment, options: Options) -> dict[bool, Assessment]:
+    """By whether it is the solution."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         make_runner(course, assignment, options) as runner,
@@ -78,7 +81,7 @@ def _judged(
     for assessment in assessments:
         if cause := assessment.failure or assessment.result.unreadable:
             raise LadderError(f"{assignment.name} could not be graded: {cause}")
-    return {each.result.student == "solution": each.result.verdicts for each in assessments}
+    return {each.result.student == "solution": each for each in assessments}
 
 
 def _error(cell: Json) -> str:

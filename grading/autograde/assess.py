@@ -9,6 +9,7 @@ from pathlib import Path
 from grading.assignments.model import Assignment, Json
 from grading.autograde.doubts import failures, hold_doubtful
 from grading.autograde.graded import graded_notebook
+from grading.autograde.notebook_files import solved_files, submitted_files
 from grading.autograde.plan import plan, plan_solved
 from grading.autograde.reorder import Reordering
 from grading.common.digests import digest_of
@@ -65,9 +66,11 @@ def _start(assignment: Assignment, student: str, folder: Path, runner: Runner) -
             return assessment
         result.notes = [as_text(note) for note in submission.notes]
         result.hold = as_text(" ".join(submission.doubts))
+        files: dict[str, Path | bytes] = {**submission.files}
+        files |= submitted_files(assignment, submission.notebooks)
         for rebuilt in submission.notebooks:
             solved = plan_solved(rebuilt.notebook)
-            job = Job(plan(rebuilt), assignment.files, submission.files, solved)
+            job = Job(plan(rebuilt), assignment.files, files, solved, solved_files(assignment))
             assessment.running[runner.submit(job)] = Running(rebuilt, job)
     return assessment
 

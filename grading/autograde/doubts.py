@@ -1,5 +1,6 @@
 """Hold a failed test where something other than the answer may be the cause."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from grading.assignments.model import Assignment, Notebook
 from grading.autograde.dependencies import Needs, needs_of
 from grading.common.verdict import Cause, undecided
 from grading.repair.names import modules_in
+from grading.repair.reading import as_mapping
 from grading.repair.rebuilt import Rebuilt
 from grading.sandbox.job import Obstacle, Outcome, Step
 
@@ -41,12 +43,13 @@ def failures(rebuilt: Rebuilt, steps: tuple[Step, ...], outcome: Outcome) -> lis
 def hold_doubtful(
     assignment: Assignment, rebuilt: Rebuilt, steps: tuple[Step, ...], outcome: Outcome
 ) -> None:
-    if not (outcome.obstacles or outcome.unsolved):
+    obstacles = outcome.obstacles | set(_newer_syntax(rebuilt, outcome))
+    if not (obstacles or outcome.unsolved):
         return
     for failure in (each for each in failures(rebuilt, steps, outcome) if not each.is_blank):
         name = steps[failure.test].name
         detail = outcome.verdicts[name].detail
-        if found := _obstacle(steps, failure, outcome.obstacles):
+        if found := _obstacle(steps, failure, obstacles):
             code = next((s.code for s in steps[: failure.test] if s.name == found.step), "")
             place = f"in this cell:\n\n{code[:2000]}\n" if code else "when the test ran."
             why = f"{FINDINGS[found.cause].format(found.subject)} {place}\n{detail}"
@@ -54,6 +57,15 @@ def hold_doubtful(
         elif name in outcome.unsolved and name in _passed_by_stock(assignment, rebuilt.notebook):
             why = f"{UNFAIR}\n{detail}"
             outcome.verdicts[name] = undecided(why, Cause.SOLUTION, "a stock kernel")
+
+
+def _newer_syntax(rebuilt: Rebuilt, outcome: Outcome) -> Iterator[Obstacle]:
+    """Cells that are not Python here, but that the student's own Python ran without an error."""
+    for cell in rebuilt.cells:
+        saved = (as_mapping(output).get("ename") for output in cell.content.outputs)
+        errors = (output.get("ename") for output in outcome.outputs.get(cell.name, ()))
+        if cell.content.was_run and "SyntaxError" in errors and not any(saved):
+            yield Obstacle(cell.name, Cause.VERSION, "Python")
 
 
 def _obstacle(

@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 from nbgrader.utils import determine_grade
 
 from grading.assignments.model import Assignment, Json, Notebook, as_notebook
+from grading.autograde.notebook_files import solved_files
 
 
 def run_in_kernel(assignment: Assignment, notebook: Notebook, solved: bool) -> list[Json]:
@@ -19,6 +20,8 @@ def run_in_kernel(assignment: Assignment, notebook: Notebook, solved: bool) -> l
         for key, path in assignment.files.items():
             Path(scratch, key).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, Path(scratch, key))
+        for key, content in solved_files(assignment).items() if solved else ():
+            Path(scratch, key).write_bytes(content)
         client = NotebookClient(
             node,
             kernel_name="python3",

@@ -13,8 +13,7 @@ NAMES_SHOWN = 8
 BY_HAND = "Decide in `ladder mark {name}`."
 FINDINGS = {
     Cause.PACKAGE: "the code needs {subject}. Install it, and grade again.",
-    Cause.VERSION: "the code needs another version of {subject}, or misspells a name in it. "
-    + BY_HAND,
+    Cause.VERSION: "the code needs another version of {subject}, or has a typo. " + BY_HAND,
     Cause.SEAL: "the answer needs {subject}, which the sandbox forbids. " + BY_HAND,
     Cause.MACHINE: "grading was disturbed by {subject}. Grade again.",
     Cause.TIME: "the notebook ran out of time. Raise the [limits] in ladder.toml, and grade again.",

@@ -82,8 +82,9 @@ def check(course: Course, args: Arguments) -> None:
 
     sound = True
     for name in chosen(course, args.assignment):
-        faults = check(course, name, options(args))
-        say(f"{name}: {'not sound' if faults else 'sound'}", *(f"  {fault}" for fault in faults))
+        notes: list[str] = []
+        faults = check(course, name, options(args), notes)
+        say(f"{name}: {'not sound' if faults else 'sound'}", *(f"  {s}" for s in faults + notes))
         sound &= not faults
     if not sound:
         sys.exit(1)

@@ -67,7 +67,7 @@ def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submissio
     if elsewhere := [key for key in (*unknown, *foreign) if key not in attached | damaged.keys()]:
         _hold_blank_writing(submission, elsewhere)
     _offer_stray_writing(submission, [v for each in versions.values() for v in each.values()])
-    submission.files = _with_first_names(submission.files)
+    submission.files = _with_first_names(submission.files | {key: own[key] for key in foreign})
     return submission
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from grading.common.verdict import Cause, Verdict, undecided
-from grading.sandbox.events import NOTES, OBSTACLES
+from grading.sandbox.events import NOTES, OBSTACLES, Event
 from grading.sandbox.job import TESTS, Job, Loss, Obstacle, Outcome, Step
 from grading.sandbox.processes.cleanup import remove
 from grading.sandbox.processes.environment import JUDGE_FAILED, Environment
@@ -33,6 +33,7 @@ class Request:
     job: Job
     readings: dict[Step, Reading]
     lost: dict[str, Lost] = field(default_factory=dict)  # known from an earlier run
+    usual: frozenset[Event] = frozenset()  # what the author's own code causes, so no news
     as_kernel: bool = False
     is_solution: bool = False
 
@@ -41,10 +42,13 @@ class Request:
 class Run(Outcome):
     lost: dict[str, Lost] = field(default_factory=dict)
     troubles: dict[str, Verdict] = field(default_factory=dict)  # in each test's answer cells
-    events: set[tuple[str, str]] = field(default_factory=set)  # (step, kind)
+    events: set[Event] = field(default_factory=set)
     withheld: set[str] = field(default_factory=set)  # cells whose outputs could quote a test
     written: set[str] = field(default_factory=set)  # the given files that the solution changes
     modules: list[str] = field(default_factory=list)  # those that the solution imports
+
+    def had(self, step: str, kind: str) -> bool:
+        return any(event[:2] == (step, kind) for event in self.events)
 
 
 @dataclass
@@ -64,10 +68,12 @@ class Attempts:
             if self._out_of_time():
                 run.notes.append((steps[-1].name, "The whole notebook ran out of time."))
                 break
+        run.events -= self.request.usual
+        _find_obstacles(run)
         exposed = False
         for step in steps:
             name, is_test = step.name, step.kind in TESTS
-            notes = [note for kind, note in NOTES.items() if (name, kind) in run.events]
+            notes = [note for kind, note in NOTES.items() if run.had(name, kind)]
             if lost := run.lost.get(name):
                 effect = "in this test" if is_test else "here, so the rest of the cell was left out"
                 notes.append(f"The code {lost.why} {effect}.")
@@ -78,7 +84,7 @@ class Attempts:
             if is_test:
                 exposed = True
                 verdict = run.verdicts.setdefault(name, undecided(OUT_OF_TIME, Cause.TIME))
-                if lost and lost.why is Loss.TIME and (name, "many calls") in run.events:
+                if lost and lost.why is Loss.TIME and run.had(name, "many calls"):
                     run.verdicts[name] = replace(verdict, detail=SLOWED, cause=Cause.UNDECIDED)
         return run
 
@@ -86,7 +92,8 @@ class Attempts:
         """Return whether the judge reached the end."""
         request, job, limits = self.request, self.request.job, self.environment.limits
         files = [*job.files.values(), *job.own_files.values()]
-        disk = limits.disk_bytes + sum(path.stat().st_size + 2 * BLOCK for path in files)
+        sizes = (len(file) if isinstance(file, bytes) else file.stat().st_size for file in files)
+        disk = limits.disk_bytes + sum(2 * BLOCK + size for size in sizes)
         steps = [(step, request.readings[step]) for step in job.steps]
         script = Script(steps, run.lost, disk, request.as_kernel, request.is_solution)
         scratch = Scratch(os.path.join(self.environment.folder, token_hex(8)))
@@ -150,7 +157,7 @@ def _read_journal(journal: bytes, run: Run) -> tuple[str | None, Loss]:
             case ["outputs", outputs]:
                 run.outputs[step] = outputs
             case ["events", events]:
-                _take_events(run, step, events)
+                run.events.update(Event(step, *each) for each in events)
             case ["withheld"]:
                 run.withheld.add(step)
             case ["note", note]:
@@ -166,9 +173,8 @@ def _read_journal(journal: bytes, run: Run) -> tuple[str | None, Loss]:
     return step, ending
 
 
-def _take_events(run: Run, step: str, events: list[list[str]]) -> None:
-    for kind, subject in events:
-        run.events.add((step, kind))
+def _find_obstacles(run: Run) -> None:
+    for step, kind, subject in run.events:
         subject = subject if subject.isidentifier() else ""
         if kind == "import" and subject:
             run.packages.add(subject)

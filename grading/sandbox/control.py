@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from grading.common.verdict import Cause, Verdict
 from grading.sandbox.attempts import Request, Run
+from grading.sandbox.events import Event
 from grading.sandbox.job import TESTS, Kind, Obstacle, Step
 from grading.sandbox.script import Lost, written_for_the_judge
 
@@ -16,6 +17,7 @@ class Control:
     stopped: dict[str, Obstacle] = field(default_factory=dict)  # tests that nobody can pass here
     skipped: dict[str, Lost] = field(default_factory=dict)  # tests that the judge cannot finish
     unsolved: set[str] = field(default_factory=set)
+    usual: frozenset[Event] = frozenset()
     solution: Run = field(default_factory=Run)
 
 
@@ -27,13 +29,13 @@ def without_solution(request: Request) -> Control:
 
 
 def run_control(request: Request, run: Callable[[Request], Run]) -> Control:
-    job = replace(request.job, steps=request.job.solved, own_files={})
+    job = replace(request.job, steps=request.job.solved, own_files=dict(request.job.solved_files))
     request = replace(request, job=job, is_solution=True)
     control, tests = without_solution(request), [s for s in job.steps if s.kind in TESTS]
     if not job.files and len(control.judged) == len(tests):
         control.solution = run(request)
         if all(passes(control.solution.verdicts[test.name]) for test in tests):
-            return control
+            return replace(control, usual=_usual(job.steps, control.solution.events))
     kernel = control.solution = run(as_kernel(request))
     judge = run(with_outputs(replace(request, lost=kernel.lost), kernel.written))
     for test in tests:
@@ -48,7 +50,7 @@ def run_control(request: Request, run: Callable[[Request], Run]) -> Control:
             control.stopped[name] = obstacle
         elif there.cause is Cause.WRONG:
             control.unsolved.add(name)
-    return control
+    return replace(control, usual=_usual(job.steps, kernel.events | judge.events))
 
 
 def passes(verdict: Verdict) -> bool:
@@ -73,9 +75,14 @@ def with_outputs(request: Request, written: set[str]) -> Request:
     return replace(request, job=replace(job, files=files, own_files=own_files))
 
 
+def _usual(steps: tuple[Step, ...], events: set[Event]) -> frozenset[Event]:
+    authors = {step.name for step in steps if step.kind is not Kind.STUDENT}
+    return frozenset(each for each in events if each.step in authors and each.kind != "many calls")
+
+
 def _stops(solution: Run, steps: tuple[Step, ...], test: Step) -> Obstacle | None:
     """What keeps the solution from a fair run of this test. Without that, the test is strict."""
-    if (test.name, "command") in solution.events:  # it would pass or fail unchecked
+    if solution.had(test.name, "command"):  # it would pass or fail unchecked
         return Obstacle(test.name, Cause.SOLUTION, "a `!` line")
     if solution.verdicts[test.name].cause in (None, Cause.BLANK):
         return None

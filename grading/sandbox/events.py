@@ -1,6 +1,15 @@
 """What the student's process can report besides its outputs, and what each event leads to."""
 
+from typing import NamedTuple
+
 from grading.common.verdict import Cause
+
+
+class Event(NamedTuple):
+    step: str
+    kind: str
+    subject: str
+
 
 NOTES = {  # for the student
     "install": "A `pip` or `conda` line was skipped: nothing is installed during grading.",

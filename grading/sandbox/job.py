@@ -40,8 +40,9 @@ class Job:
 
     steps: tuple[Step, ...]
     files: dict[str, Path] = field(default_factory=dict)  # copied into the scratch folder
-    own_files: dict[str, Path] = field(default_factory=dict)  # the student's: never trusted
+    own_files: dict[str, Path | bytes] = field(default_factory=dict)  # the student's: untrusted
     solved: tuple[Step, ...] = ()  # the same notebook with the author's answers
+    solved_files: dict[str, bytes] = field(default_factory=dict)  # its `own_files`
 
 
 class Obstacle(NamedTuple):

@@ -12,12 +12,12 @@ from functools import cache
 from grading.common.verdict import FAILED, Cause, Verdict, undecided
 from grading.sandbox.attempts import Request, Run
 from grading.sandbox.control import Control, as_kernel, confirms, passes, with_outputs
-from grading.sandbox.job import TESTS, Kind, Loss, Outcome, Step
+from grading.sandbox.job import TESTS, Loss, Outcome, Step
 
 
 def grade(request: Request, control: Control, run: Callable[[Request], Run]) -> Outcome:
-    steps = request.job.steps
-    tests = [step for step in steps if step.kind in TESTS]
+    request = replace(request, usual=control.usual)
+    tests = [step for step in request.job.steps if step.kind in TESTS]
     runs: list[Run] = []
 
     @cache
@@ -42,10 +42,8 @@ def grade(request: Request, control: Control, run: Callable[[Request], Run]) -> 
         outcome.outputs |= shown.outputs
         outcome.notes += shown.notes
     outcome.notes = list(dict.fromkeys(outcome.notes))
-    own = {step.name for step in steps if step.kind is Kind.STUDENT}
-    usual = {each for each in control.solution.obstacles if each.step not in own}
     for each in runs:
-        outcome.obstacles |= each.obstacles - usual
+        outcome.obstacles |= each.obstacles
         outcome.packages |= each.packages
     return outcome
 
@@ -56,7 +54,7 @@ def _verdict(test: Step, control: Control, judge: Run, kernel: Callable[[], Run]
     if here.cause is Cause.BY_HAND or (name in control.judged and not _is_doubtful(here)):
         return here
     there = kernel().verdicts[name]
-    if (name, "stderr") in kernel().events - control.solution.events and passes(there):
+    if kernel().had(name, "stderr") and passes(there):
         there = replace(FAILED, detail="The test wrote to stderr, so it fails, as in nbgrader.")
     is_checked = name in control.judged | control.confirmed
     if there.points is None or there.cause is Cause.BY_HAND:

@@ -1,6 +1,7 @@
 """The folder of one attempt at one notebook."""
 
 import errno
+import io
 import os
 import shutil
 import tempfile
@@ -34,9 +35,9 @@ class Scratch:
             _copy(path, self.originals, name)
             _copy(path, self.work, name)
             os.utime(Path(self.work, name), (UNTOUCHED, UNTOUCHED))  # so that any writing shows
-        for name, path in job.own_files.items():
+        for name, own in job.own_files.items():
             with suppress(FileExistsError, NotADirectoryError):  # a given file has its place
-                _copy(path, self.work, name)
+                _copy(own, self.work, name)
         if os.name == "posix" and os.geteuid() == 0:
             with suppress(OSError):  # some containers have no other user
                 self._give_to(user)
@@ -77,10 +78,11 @@ class Scratch:
                     os.chown(os.path.join(folder, name), user, user)
 
 
-def _copy(source: Path, folder: str, name: str) -> None:
+def _copy(source: Path | bytes, folder: str, name: str) -> None:
     target = Path(os.path.normpath(Path(folder, name)))
     if not target.is_relative_to(folder):
         raise ValueError(f"The file name {name!r} leads out of the scratch folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with source.open("rb") as original, target.open("xb") as copy:
+    original = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    with original, target.open("xb") as copy:
         shutil.copyfileobj(original, copy)

@@ -206,6 +206,21 @@ OBJECTS = Ordinary(
             "total = 0\nfor n in range(5): total += n",
             "assert total == 10 and 'for ' not in In[-2]",
         ),
+        "own_file": Task(
+            "squares = [n * n for n in range(3)]",
+            "squares = [0, 1, 4]",
+            """
+            import json
+            cells = json.load(open('objects.ipynb'))['cells']
+            [own] = [c for c in cells if c['metadata']['nbgrader']['grade_id'] == 'own_file']
+            assert squares and 'for ' in ''.join(own['source'])
+            """,
+        ),
+        "recursion": Task(
+            "def depth(n): return n and 1 + depth(n - 1)",
+            "def depth(n): return 1 + depth(n - 1)",
+            "assert depth(900) == 900",
+        ),
         "magic": Task("def one(): return 1", "def one(): return 0", "%timeit -n1 -r1 assert one()"),
     },
     {

@@ -31,14 +31,15 @@ def test_check_finds_every_kind_of_fault(tiny):
     ]
     write_source(tiny.root, cells)
     (tiny.source(NAME) / "solutions.txt").write_text("42", encoding="utf-8")
-    faults = dict(fault.split(": ", 1) for fault in check(tiny, NAME))
+    notes = []
+    faults = dict(fault.split(": ", 1) for fault in check(tiny, NAME, notes=notes))
+    assert "cannot confirm passes of opened, peeks." in notes[0]
     expected = {
         "necessity-test": "the solution earns 0 of 3",
         "proof": "adds up to 4, not 5",
         "free": "a blank earns 1 of 1",
         "worthless": "no points",
         "total": "also stands in the cell spoiler",
-        "peeks": "open-test",
         "leans": "before anything is answered",
         "untested": "nothing grades",
         "solutions.txt": "Move it out",

@@ -192,3 +192,11 @@ def test_notebooks_from_one_template_are_each_graded_as_themselves(tiny):
         hand_in(tiny, "named", work, f"{book.name}.ipynb")
         hand_in(tiny, "swapped", work, "tiny.ipynb" if book.name == "second" else "second.ipynb")
     assert [record.score for record in grade(tiny, NAME).records] == [18, 18]
+
+
+@pytest.mark.parametrize(("count", "score"), [(1, None), (None, 6)])
+def test_syntax_that_ran_for_the_student_is_held(tiny, count, score):
+    editor = Editor(tiny)
+    editor["necessity"].update(source=f"{GOOD}\nnew syntax", execution_count=count)
+    hand_in(tiny, "ada", editor.notebook)
+    assert grade(tiny, NAME).records[0].score == score

@@ -76,7 +76,7 @@ class Obstacles:
                 return "file", ""
             case FileNotFoundError():
                 return self._blocked
-            case PermissionError(filename=name):
+            case PermissionError(errno=errno.EPERM | errno.EACCES, filename=name):
                 return self._latest or ("file" if name else "system", "")
         return None
 

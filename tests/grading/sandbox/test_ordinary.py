@@ -231,3 +231,17 @@ def test_a_pass_is_confirmed_in_a_folder_that_never_saw_the_test(grade):
 def test_a_test_may_fail_without_raising(grade, test, points):
     steps = given(SET_UP), answer("x = 1", solution="x = 2"), hidden(test)
     assert grade(*steps, solved=solved(steps)).points == [points]
+
+
+@pytest.mark.parametrize(("code", "points"), [("x = 1", 1), ("x = 0.5", None)])
+def test_credit_in_a_numpy_number_is_not_full_marks_unseen(grade, code, points):
+    """nbgrader reads no number in `np.float64(0.5)`, and gives full marks."""
+    steps = given(SET_UP), answer(code, solution="x = 1"), hidden("np.float64(x)")
+    assert grade(*steps, solved=solved(steps)).points == [points]
+
+
+def test_an_error_that_the_test_expects_is_no_obstacle(grade):
+    test = hidden("with pytest.raises(FileNotFoundError): load('/no/such/file')")
+    steps = given(f"{SET_UP}\n!ls"), answer("def load(path): open(path)"), test
+    graded = grade(*steps, solved=steps)
+    assert (graded.points, graded.notes, graded.outcome.obstacles) == ([1], "", set())
