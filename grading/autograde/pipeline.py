@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from grading.assignments.load import load_assignment
 from grading.assignments.model import Assignment
 from grading.autograde.assess import Assessment, assess
 from grading.autograde.options import Options, make_runner
-from grading.autograde.uploads import answers_in
+from grading.autograde.uploads import Uploads
 from grading.common.errors import LadderError
 from grading.common.files import write_whole
 from grading.common.paths import Course
@@ -29,6 +28,7 @@ from grading.gradebook.results import mark_as_waiting, save_result
 from grading.gradebook.stock import record_replaced_answers
 from grading.gradebook.structure import register
 from grading.lms.collect import collect
+from grading.lms.remarks import hold_for
 from grading.lms.standing import look, update_standing
 from grading.pages.feedback import write_feedback
 
@@ -58,7 +58,7 @@ def grade(
     with _alone(course), open_gradebook(course) as db:
         assignment = load_assignment(course, name)
         load_settings(course)  # a mistake there should stop the run before anything is collected
-        notes = collect(course, assignment, db, partial(answers_in, assignment), source, roster)
+        notes = collect(course, assignment, db, Uploads(course, assignment), source, roster)
         run, today = Run(course, assignment, notes), look(course, assignment)
         _require_work(run, today)
         run.graded = list(today.files) if options.force else to_grade(db, today)
@@ -111,6 +111,7 @@ def _grade_pending(run: Run, db: sqlite3.Connection, today: Today, options: Opti
             for result in (assessment.result for assessment in batch):
                 result.files, result.tests = today.files[result.student], assignment.tests_digest
                 result.limits = today.limits_text
+                result.hold = f"{hold_for(folders[result.student])} {result.hold}".strip()
             _record(run, db, batch)
 
 

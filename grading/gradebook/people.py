@@ -64,8 +64,8 @@ class People:
         return students
 
     def same_person(self, student: str) -> set[str]:
-        """Work collected before a roster linked two ids stays where it is, under both."""
-        return {student}.union(*(self._holding(key) for key in self.keys[student]))
+        """Work may have been collected under two ids before a roster linked them."""
+        return {student}.union(*(self.holding(key) for key in self.keys[student]))
 
     def enrol(self, persons: Iterable[Person], *, add: bool = True) -> dict[Person, str]:
         """Give each person's id in the gradebook, and save what is new about them."""
@@ -84,7 +84,7 @@ class People:
                     self._save(found[person], person)
         return found
 
-    def _holding(self, key: Key) -> set[str]:
+    def holding(self, key: Key) -> set[str]:
         holders = self._holders.get(plain(key[1]), ())
         return {student for kind, student in holders if kind == key[0] != ANY}
 
@@ -93,9 +93,9 @@ class People:
 
     def _by_id(self, person: Person) -> str | None:
         """Try the surest id, then the others, then each as if it were of another kind."""
-        students = sorted(self._holding(person.keys[0]))
+        students = sorted(self.holding(person.keys[0]))
         if not students:
-            same_kind = [s for key in person.keys[1:] for s in sorted(self._holding(key))]
+            same_kind = [s for key in person.keys[1:] for s in sorted(self.holding(key))]
             any_kind = [
                 student
                 for key in person.keys
@@ -192,6 +192,27 @@ class People:
             for student in self.students.keys() - passing
         )
 
+    def second_ids(self) -> dict[str, str]:
+        """Each id made from a participant number, with the id that its student has besides."""
+        found = {}
+        for student in filter(self._is_passing, self.students):
+            lasting = min(self.same_person(student), key=lambda s: (self._is_passing(s), len(s), s))
+            if lasting != student:
+                found[student] = lasting
+        return found
+
+    def _is_passing(self, student: str) -> bool:
+        numbers = {value for kind, value in self.keys[student] if kind.startswith(PARTICIPANT)}
+        return student.partition("-")[0] in numbers
+
+    def concealed(self, assignment: str) -> set[str]:
+        """Those who may be behind a number, if all the work here is under one, as when blind."""
+        query = "SELECT student FROM ladder_submission WHERE assignment = ?"
+        present = [student for (student,) in self.db.execute(query, [assignment])]
+        if not present or not all(map(self._only_a_participant, present)):
+            return set()
+        return {each for each in self.students if not self.value(each, PARTICIPANT + assignment)}
+
     def belongs_elsewhere(self, student: str, assignment: str) -> bool:
         """Whether this id stands for someone in other assignments only."""
         here = self.value(student, PARTICIPANT + assignment)
@@ -202,11 +223,13 @@ def class_records(db: sqlite3.Connection, assignment: str) -> list[Record]:
     """`read_records`, without calling anyone missing under an id that is not theirs here."""
     people, records = People(db), read_records(db, assignment)
     present = {record.student.id for record in records if record.status is not Status.MISSING}
+    concealed = people.concealed(assignment)
 
     def counts(student: str) -> bool:
         ids = people.same_person(student)
         if ids & present:
             return student in present
-        return student == min(ids) and not people.belongs_elsewhere(student, assignment)
+        elsewhere = student in concealed or people.belongs_elsewhere(student, assignment)
+        return student == min(ids) and not elsewhere
 
     return [record for record in records if counts(record.student.id)]

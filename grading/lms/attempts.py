@@ -12,7 +12,7 @@ from grading.common.errors import LadderError
 from grading.common.files import safe_name, write_whole
 from grading.common.paths import NOT_COLLECTED, Course
 from grading.gradebook.results import mark_as_waiting
-from grading.lms.archive import File, list_folder, unpack
+from grading.lms.archive import File, is_zip, list_folder, unpack
 from grading.lms.systems.base import Claim
 from grading.lms.times import read_stamp
 
@@ -29,6 +29,8 @@ class Receipt:
     order: float = 0
     late: bool = False
     reply_to: str = ""
+    reply_name: str = ""  # of the upload that `reply_to` stands for
+    group: str = ""
 
 
 def read_receipt(folder: Path) -> Receipt:
@@ -55,7 +57,7 @@ def write_time(folder: Path, time: str) -> None:
 def stage(course: Course, student: str, assignment: str, claims: list[Claim]) -> list[str]:
     """Lay an attempt ready for `swap_in_staged`, unless it or a later one is already in."""
     folder = course.submitted(student, assignment)
-    files = _named({claim.file: claim.name for claim in claims if claim.name != TIMESTAMP})
+    files = _named(claims)
     new, old = _receipt(claims, files), _current(folder)
     if old and new.digest == old.digest:
         if new.clock != old.clock or new.order >= old.order:
@@ -92,13 +94,35 @@ def swap_in_staged(course: Course, assignment: str, db: sqlite3.Connection) -> N
         _swap_in(ready, ready.with_name(assignment))
 
 
+def is_collected(folder: Path, attempts: list[list[Claim]]) -> bool:
+    """Whether this folder holds one of these attempts."""
+    current = _current(folder)
+    return any(current and current.digest == _digest(_named(claims)) for claims in attempts)
+
+
+def earlier_attempts(folder: Path) -> list[Path]:
+    """The latest first."""
+    numbered = (path for path in _history(folder).glob("*") if path.name.isdecimal())
+    return sorted(numbered, key=lambda path: -int(path.name))
+
+
+def take_back(folder: Path, earlier: Path | None) -> None:
+    """Move an attempt to attempts/, and let an earlier one count again."""
+    _set_aside(folder)
+    if earlier:
+        shutil.move(earlier, folder)
+
+
 def _swap_in(ready: Path, folder: Path) -> None:
     if folder.exists():
-        history = _history(folder)
-        history.mkdir(parents=True, exist_ok=True)
-        numbers = [int(path.name) for path in history.iterdir() if path.name.isdecimal()]
-        shutil.move(folder, history / str(max(numbers, default=0) + 1))
+        _set_aside(folder)
     ready.rename(folder)
+
+
+def _set_aside(folder: Path) -> None:
+    last = max((int(path.name) for path in earlier_attempts(folder)), default=0)
+    _history(folder).mkdir(parents=True, exist_ok=True)
+    shutil.move(folder, _history(folder) / str(last + 1))
 
 
 def _history(folder: Path) -> Path:
@@ -114,7 +138,8 @@ def _receipt(claims: list[Claim], files: dict[str, File]) -> Receipt:
     else:
         clock = "disk" if last.file.zipped_crc is None else "zip"
         order = max(claim.file.saved for claim in claims)
-    return Receipt(_digest(files), clock, order, last.late, last.reply_to)
+    reply = max(claims, key=lambda c: (c.name.lower().endswith(".ipynb"), is_zip(c.name), c.serial))
+    return Receipt(_digest(files), clock, order, last.late, reply.reply_to, reply.name, last.group)
 
 
 def _current(folder: Path) -> Receipt | None:
@@ -146,8 +171,9 @@ def _stamp(folder: Path, receipt: Receipt, time: str) -> None:
         write_whole(folder / RECEIPT, json.dumps(asdict(receipt)).encode())
 
 
-def _named(names: dict[File, str]) -> dict[str, File]:
+def _named(claims: list[Claim]) -> dict[str, File]:
     """A zip may hold one name twice."""
+    names = {claim.file: claim.name for claim in claims if claim.name != TIMESTAMP}
     files: dict[str, File] = {}
     for index, (file, name) in enumerate(names.items()):
         files[f"{index}/{name}" if name in files else name] = file

@@ -4,7 +4,6 @@ import io
 import sqlite3
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +12,19 @@ from grading.assignments.model import Assignment
 from grading.common.errors import LadderError
 from grading.common.paths import Course
 from grading.common.wording import some
+from grading.gradebook.database import transaction
 from grading.gradebook.people import People
 from grading.lms import archive
-from grading.lms.attempts import read_receipt, stage, swap_in_staged, write_time
+from grading.lms.attempts import stage, swap_in_staged
+from grading.lms.groups import groups_by_user, unshared_work
+from grading.lms.linking import merge_linked
+from grading.lms.remarks import keep_remarks
 from grading.lms.roster import persons_in, read_sheet
 from grading.lms.systems import read_download, system_of
-from grading.lms.systems.base import Claim, Download, Reason
+from grading.lms.systems.base import Claim, Download, Inspector, Reason
 from grading.lms.table import Table
 from grading.lms.times import read_stamp
+from grading.lms.wrong_week import refuse_another_week, take_back_another_week
 
 NAMELESS = Reason("its name does not say whose work it is. Put the student's id in it")
 STRAY = Reason("no student's notebook goes with it")
@@ -32,48 +36,36 @@ def collect(
     course: Course,
     assignment: Assignment,
     db: sqlite3.Connection,
-    answers_in: Callable[[archive.File], int],
+    uploads: Inspector,
     source: Path | None,
     roster: Path | None = None,
 ) -> list[str]:
     """Take in a download, a roster or both. The caller holds the course's lock."""
     swap_in_staged(course, assignment.name, db)  # left by a run that was killed
+    name, notes = assignment.name, merge_linked(course, db)
     if source is None and roster is None:
-        return []
-    people, notes = People(db), []
-    table = read_sheet(roster) if roster else None
-    if table:  # first, so that new students take the roster's ids
-        people.enrol(persons_in(table, assignment.name).values())
+        return notes
+    people, table = People(db), read_sheet(roster) if roster else None
     if source and source.resolve() != (course.root / "submitted").resolve():
-        others = [name for name in course.assignments() if name != assignment.name]
+        others = [other for other in course.assignments() if other != name]
         title = "" if archive.is_notebook(source.name) else source.resolve().name
-        download = Download(title.removesuffix(".zip"), [], assignment, people, others, answers_in)
-        notes = _take_download(course, download, source, table)
-        swap_in_staged(course, assignment.name, db)
+        groups = groups_by_user(course, name, people, table)
+        download = Download(
+            title.removesuffix(".zip"), [], assignment, people, others, uploads, groups
+        )
+        notes += _take_download(course, download, source, table)
+        swap_in_staged(course, name, db)
+    elif table:
+        people.enrol(persons_in(table, name).values())
+    notes += merge_linked(course, db)
     if table:
-        notes += _compare_with_roster(course, assignment.name, people, table)
-    elif people.needs_linking(assignment.name):
+        notes += keep_remarks(course, name, db, table, as_roster=True)
+    elif people.needs_linking(name):
         notes.append(
-            "This download numbers students afresh, so some may be called missing in error. "
+            "This download numbers students afresh, so their work is not under their usual ids. "
             "For Moodle, give this assignment's grading worksheet with --roster."
         )
-    return notes
-
-
-def _compare_with_roster(
-    course: Course, assignment: str, people: People, table: Table
-) -> list[str]:
-    """Record the hand-in times that it gives, and say whose work it does not account for."""
-    folders = {s: course.submitted(s, assignment) for s in course.students(assignment)}
-    persons, system = persons_in(table, assignment), system_of(table.header)
-    system.check(table, persons, [read_receipt(folder).reply_to for folder in folders.values()])
-    times = system.times(table)
-    ids = people.enrol(persons.values(), add=False)
-    for row, person in persons.items():
-        for student in people.same_person(ids.get(person, "")) & folders.keys():
-            write_time(folders.pop(student), times[row])
-    unlisted = f"Handed in, but under an id that is not on the roster: {', '.join(folders)}."
-    return [unlisted] if folders else []
+    return notes + unshared_work(course, name, people)
 
 
 def _take_download(
@@ -81,25 +73,27 @@ def _take_download(
 ) -> list[str]:
     if course.root.resolve().is_relative_to(source.resolve()):
         raise LadderError(f"{source} holds the course itself. Give the folder of students' work.")
-    assignment = download.assignment
+    name, people = download.assignment.name, download.people
     with ExitStack() as stack:
         listing = _list(source, stack)
-        claims = read_download(replace(download, files=listing.files))
-        if table:
-            persons = persons_in(table, assignment.name)
-            claims = system_of(table.header).share_out(claims, table, persons)
-        attempts, skipped = _latest_attempts(claims)
-        if not attempts:
-            reasons = [*listing.refused, *(f"A file was left, as {why.text}." for why in skipped)]
-            raise LadderError(
-                f"{source} holds no work for {assignment.name}. {' '.join(reasons[:3])}".strip()
-                + " Give the LMS's zip of submissions, or a folder of notebooks."
-            )
-        _check_assignment(attempts, assignment.name, download.other_assignments, source)
-        notes = listing.refused
-        ids = download.people.enrol(attempt[0].person for attempt in attempts)
+        with transaction(people.db):  # so that a refused download leaves no trace of its roster
+            persons = persons_in(table, name) if table else {}
+            people.enrol(persons.values())  # first, so that new students take the roster's ids
+            claims = read_download(replace(download, files=listing.files))
+            if table:
+                claims = system_of(table.header).share_out(claims, table, persons)
+            attempts, skipped = _latest_attempts(claims)
+            if not attempts:
+                left = [*listing.refused, *(f"A file was left, as {why.text}." for why in skipped)]
+                raise LadderError(
+                    f"{source} holds no work for {name}. {' '.join(left[:3])}".strip()
+                    + " Give the LMS's zip of submissions, or a folder of notebooks."
+                )
+            refuse_another_week(attempts, download, source)
+        notes = listing.refused + take_back_another_week(course, people.db, attempts, download)
+        ids = people.enrol(attempt[0].person for attempt in attempts)
         for attempt in attempts:
-            notes += stage(course, ids[attempt[0].person], assignment.name, attempt)
+            notes += stage(course, ids[attempt[0].person], name, attempt)
     claimed = {claim.file for claim in claims}
     for file in listing.files:
         if file not in claimed:
@@ -107,22 +101,6 @@ def _take_download(
             skipped.setdefault(why, []).append(file.path)
     skipped[LITTER] = listing.litter
     return notes + [line for why, paths in skipped.items() for line in _not_taken(paths, why)]
-
-
-def _check_assignment(
-    attempts: list[list[Claim]], name: str, others: list[str], source: Path
-) -> None:
-    """Another week's download would replace everyone's work, and then count as the newer."""
-    for other in others:
-        misplaced = 0
-        for attempt in attempts:
-            files = [claim.name for claim in attempt if archive.is_work(claim.name)]
-            misplaced += bool(files) and all(other in file and name not in file for file in files)
-        if misplaced > max(2, len(attempts) / 2):
-            raise LadderError(
-                f"{source} looks like the download of {other}: {misplaced} of {len(attempts)} "
-                f"students' files have that name. Grade it as {other}, or give the one for {name}."
-            )
 
 
 def _list(source: Path, stack: ExitStack) -> archive.Listing:

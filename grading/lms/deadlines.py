@@ -16,6 +16,7 @@ from grading.gradebook.database import transaction
 from grading.gradebook.late import DueDate, Submission, days_late, percent_lost, same_time
 from grading.gradebook.people import People
 from grading.lms.attempts import read_receipt, read_time
+from grading.lms.remarks import read_remarks
 from grading.lms.times import read_stamp
 
 NO_TIME = timedelta()
@@ -69,8 +70,8 @@ class Deadlines:
     ) -> None:
         self.course, self.assignment, self.settings = course, assignment, settings
         self.own = settings.of(assignment.name)
-        self.extensions, strangers = _by_student(self.own.extensions, db)
-        self.stated, more_strangers = _by_student(self.own.handed_in, db)
+        self.extensions, strangers = _by_student(self.own.extensions, assignment.name, db)
+        self.stated, more_strangers = _by_student(self.own.handed_in, assignment.name, db)
         self.strangers = strangers + more_strangers
         self.times: dict[str, datetime | None] = {}  # by the id of the submission
         self.doubts: dict[str, str] = {}
@@ -131,7 +132,7 @@ class Deadlines:
         self, student: str, stored: Submission, column: datetime
     ) -> tuple[Submission, datetime, datetime, str]:
         """Their extension, their due date, formgrader's date for them, and any conflict."""
-        ours = self.extensions.get(student)
+        ours = self._extension(student, column)
         if stored.extension and (self.all_theirs or not stored.extension_is_ours):
             new, theirs = replace(stored, extension_is_ours=False), column + stored.extension
             if ours and not same_time(ours, theirs):
@@ -145,6 +146,14 @@ class Deadlines:
             return new, self.own.due.astimezone(UTC) + extension, column + extension, self.conflict
         due = due or (self.own.due or column).astimezone(UTC) + extension
         return new, due, due, ""
+
+    def _extension(self, student: str, column: datetime) -> datetime | None:
+        """The later of the one in ladder.toml and the one that the LMS's sheet gave."""
+        remarks = read_remarks(self.course.submitted(student, self.assignment.name))
+        granted = read_stamp(remarks.due, self.settings.timezone)
+        if granted and granted <= (self.own.due or column):
+            granted = None
+        return max(filter(None, (self.extensions.get(student), granted)), default=None)
 
     def _priced(
         self, student: str, stored: Submission, days: int | None, percent: float
@@ -197,7 +206,7 @@ def _days(
 
 
 def _by_student(
-    times: dict[str, datetime], db: sqlite3.Connection
+    times: dict[str, datetime], assignment: str, db: sqlite3.Connection
 ) -> tuple[dict[str, datetime], list[str]]:
     """The times by gradebook id, and the names that fit nobody or several."""
     found: dict[str, datetime] = {}
@@ -205,8 +214,9 @@ def _by_student(
     if not times:
         return found, strangers
     people = People(db)
+    concealed = people.concealed(assignment)
     for name, time in times.items():
-        students = people.called(name)
+        students = [student for student in people.called(name) if student not in concealed]
         if students and (ids := people.same_person(students[0])).issuperset(students):
             found |= dict.fromkeys(ids, time)
         else:

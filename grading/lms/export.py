@@ -1,8 +1,6 @@
 """Write grades as plain CSV or into the LMS's own sheet, and zip the feedback for upload."""
 
-import io
 import sqlite3
-import zipfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -14,15 +12,16 @@ from grading.common.settings import load_settings
 from grading.common.wording import some
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.people import People, class_records
-from grading.gradebook.records import Record, Status
+from grading.gradebook.records import Record
 from grading.gradebook.structure import is_registered
-from grading.lms.attempts import read_receipt
+from grading.lms.feedback_zip import zip_feedback
 from grading.lms.fill import could_be_ours, fill, find_column, spelled, titles
+from grading.lms.groups import unshared_work
+from grading.lms.remarks import keep_remarks
 from grading.lms.roster import persons_in, read_sheet
 from grading.lms.standing import update_standing
 from grading.lms.systems import system_called, system_of
 from grading.lms.table import Column, Table, as_text
-from grading.pages.feedback import feedback_files
 
 Grades = dict[str, list[Record]]  # by assignment
 HEADER = "student name email assignment status auto_score score max_score late_penalty problem"
@@ -44,16 +43,21 @@ def export(
     if not course.gradebook.exists():
         raise LadderError("There are no grades yet. Run `ladder grade ASSIGNMENT DOWNLOAD` first.")
     with open_gradebook(course, or_copy=True) as db:
-        grades, notes = _read_grades(course, names, db)
-        if lms or sheet:
+        given = _read_sheet(sheet, lms) if sheet else None
+        notes = []
+        if given and len(names) == 1 and system_of(given.header).name == "moodle":
+            notes += keep_remarks(course, names[0], db, given, as_roster=False)
+        grades = _read_grades(course, names, db, notes)
+        if lms or given:
             people = People(db)
-            table = _sheet(grades, people, lms, sheet)
-            columns = _columns(course, table, grades, column, notes)
-            for name, target in columns.items():
+            table = given or _new_sheet(grades, people, lms or "")
+            system, filled = system_of(table.header), {}
+            for name, target in _columns(course, table, grades, column, notes).items():
                 persons = persons_in(table, name)
-                replies = _replies(course, name, grades[name])
-                system_of(table.header).check(table, persons, list(replies.values()))
-                notes += fill(table, target, persons, grades[name], people)
+                filled[target], sentences = fill(table, target, persons, grades[name], people)
+                notes += sentences + unshared_work(course, name, people)
+            table, sentences = system.for_upload(table, filled)
+            notes += sentences
         else:
             table = _plain_table(grades)
         _write(output, table.encode())
@@ -61,7 +65,9 @@ def export(
         if feedback:
             for name, records in grades.items():
                 stem = feedback.stem if len(names) == 1 else f"{feedback.stem}-{name}"
-                notes.append(_zip_feedback(course, name, records, feedback.with_stem(stem)))
+                content, count, left = zip_feedback(course, load_assignment(course, name), records)
+                _write(path := feedback.with_stem(stem), content)
+                notes += [f"Wrote {path}, with feedback for {count} students.", *left]
     return notes
 
 
@@ -83,9 +89,9 @@ def _check_request(
 
 
 def _read_grades(
-    course: Course, names: list[str], db: sqlite3.Connection
-) -> tuple[Grades, list[str]]:
-    grades, notes = {}, []
+    course: Course, names: list[str], db: sqlite3.Connection, notes: list[str]
+) -> Grades:
+    grades = {}
     for name in names:
         if not is_registered(db, name):
             continue
@@ -104,7 +110,7 @@ def _read_grades(
     if not grades:
         which = names[0] if len(names) == 1 else "ASSIGNMENT"
         raise LadderError(f"There are no grades to export. Run `ladder grade {which}` first.")
-    return grades, notes
+    return grades
 
 
 def _plain_table(grades: Grades) -> Table:
@@ -121,21 +127,21 @@ def _plain_table(grades: Grades) -> Table:
     return Table(HEADER.split(), rows)
 
 
-def _sheet(grades: Grades, people: People, lms: str | None, path: Path | None) -> Table:
-    wanted = system_called(lms) if lms else None
-    if path:
-        table = read_sheet(path)
-        found = system_of(table.header).name
-        if found == "plain" or (wanted and found != wanted.name):
-            raise LadderError(
-                f"{path} is not the grade sheet of {lms or 'a system that Ladder knows'}. "
-                "Export the grades from the LMS, and give that file as it is."
-            )
-        return table
-    assert wanted
+def _read_sheet(path: Path, lms: str | None) -> Table:
+    wanted, table = system_called(lms) if lms else None, read_sheet(path)
+    found = system_of(table.header).name
+    if found == "plain" or (wanted and found != wanted.name):
+        raise LadderError(
+            f"{path} is not the grade sheet of {lms or 'a system that Ladder knows'}. "
+            "Export the grades from the LMS, and give that file as it is."
+        )
+    return table
+
+
+def _new_sheet(grades: Grades, people: People, lms: str) -> Table:
     students = sorted({record.student.id for records in grades.values() for record in records})
     points = {name: spelled(records[0].max_score) for name, records in grades.items()}
-    table = wanted.new_sheet(people, students, points)
+    table = system_called(lms).new_sheet(people, students, points)
     if all(row[0] == "Points Possible" for row in table.rows):
         raise LadderError(
             f"The students' {lms} ids are not known. Export the grades from the LMS, and give "
@@ -172,25 +178,6 @@ def _columns(
     if not found:
         raise LadderError(notes[-1])
     return found
-
-
-def _replies(course: Course, name: str, records: list[Record]) -> dict[str, str]:
-    students = [record.student.id for record in records if record.status is not Status.MISSING]
-    return {student: read_receipt(course.submitted(student, name)).reply_to for student in students}
-
-
-def _zip_feedback(course: Course, name: str, records: list[Record], path: Path) -> str:
-    """Name each page after the file that the student handed in, which is how an LMS places it."""
-    assignment, replies = load_assignment(course, name), _replies(course, name, records)
-    content, count = io.BytesIO(), 0
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for record in records:
-            if (student := record.student.id) in replies:
-                count += 1
-                for page, html in feedback_files(course, assignment, record).items():
-                    archive.writestr(f"{replies[student] or student + '/'}feedback-{page}", html)
-    _write(path, content.getvalue())
-    return f"Wrote {path}, with feedback for {count} students."
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Write final scores into an LMS's own grade sheet, and change nothing else in it."""
+"""Write final scores into an LMS's own grade sheet."""
 
 import re
 from collections import defaultdict
@@ -46,13 +46,13 @@ def titles(table: Table, columns: list[Column]) -> str:
 
 def fill(
     table: Table, column: Column, persons: dict[int, Person], records: list[Record], people: People
-) -> list[str]:
-    """A cell is left as it was unless its student's score is final."""
+) -> tuple[set[int], list[str]]:
+    """The rows filled, and what to say. A cell is left unless its student's score is final."""
     work = {record.student.id: record for record in records if record.status is not Status.MISSING}
     ids = people.enrol(persons.values(), add=False)
     ours = records[0].max_score
     theirs = _points_possible(table, column) or ours
-    filled, placed, left = 0, set(), defaultdict(list)
+    filled, placed, left = set(), set(), defaultdict(list)
     for index, person in persons.items():
         row = table.rows[index]
         own = people.same_person(ids[person]) & work.keys() if person in ids else set()
@@ -68,7 +68,7 @@ def fill(
             elif score is not None:
                 score = score if theirs == ours else round(score * theirs / (ours or 1), 2)
                 row[column.index] = spelled(score, comma=bool(re.search(r",\d+$", column.out_of)))
-                filled += 1
+                filled.add(index)
                 if number(before) not in (None, score):
                     left["The sheet's earlier grade was replaced"].append(student)
     if not placed:
@@ -78,8 +78,9 @@ def fill(
         )
     left["Handed in, but not found in the sheet, so enter by hand"] = sorted(work.keys() - placed)
     scaled = f", scaled from {ours:g} points to the sheet's {theirs:g}" if theirs != ours else ""
-    return [
-        f"Filled {filled} of {len(persons)} grades under {table.header[column.index]!r}{scaled}.",
+    title = table.header[column.index]
+    return filled, [
+        f"Filled {len(filled)} of {len(persons)} grades under {title!r}{scaled}.",
         *(f"{what}: {', '.join(who)}." for what, who in left.items() if who),
     ]
 

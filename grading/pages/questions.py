@@ -54,6 +54,9 @@ class Work:
         self.graded = dict(graded or {})
 
     def on(self, question: Question) -> Markup:
+        return Markup().join(map(cell_html, self.cells(question)))
+
+    def cells(self, question: Question) -> list[Json]:
         """The cells that answer a question, with those the student added to them."""
         if (name := question.notebook) not in self.graded:
             try:
@@ -61,11 +64,11 @@ class Work:
             except (FileNotFoundError, ValueError):
                 self.graded[name] = {"cells": []}
         names = {cell.name for cell in question.answers}
-        return Markup().join(
-            cell_html(cell | cell["metadata"].get("ladder", {}).get("original", {}))
+        return [
+            cell | cell["metadata"].get("ladder", {}).get("original", {})
             for cell in self.graded[name]["cells"]
             if _answered(cell) in names
-        )
+        ]
 
 
 def _answered(cell: Json) -> str | None:

@@ -5,7 +5,7 @@ from grading.lms.archive import is_notebook
 from grading.lms.systems.base import Claim, Download, System
 from grading.lms.systems.blackboard import Blackboard
 from grading.lms.systems.brightspace import Brightspace
-from grading.lms.systems.canvas import Canvas
+from grading.lms.systems.canvas import Canvas, CanvasGroups
 from grading.lms.systems.exchange import Exchange
 from grading.lms.systems.moodle import Moodle
 from grading.lms.systems.plain import Plain
@@ -25,7 +25,7 @@ def read_download(download: Download) -> list[Claim]:
 
 
 def system_of(header: Row) -> System:
-    return next((system for system in LMSES if system.is_header(header)), Plain())
+    return next((each for each in (*LMSES, CanvasGroups()) if each.is_header(header)), Plain())
 
 
 def system_called(name: str) -> System:

@@ -1,9 +1,9 @@
 """What every system's module provides, and the pieces that they share."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from grading.assignments.model import Assignment
 from grading.gradebook.people import People
@@ -27,6 +27,29 @@ ID_TITLES = {
     EMAIL: ("email", "emailaddress", "mail", "studentemail"),
 }
 Persons = dict[int, Person]  # by their row in a table
+Filled = dict[Column, set[int]]  # the rows in which a score was written
+
+
+class Inspector(Protocol):
+    """Looks inside files, which takes the repair of notebooks."""
+
+    def answers_in(self, file: File) -> int: ...
+
+    def assignment_of(self, files: dict[str, File]) -> str | None:
+        """What one student's notebooks are for: "" if no assignment, None if none can be read."""
+
+
+class Group(NamedTuple):
+    name: str
+    members: tuple[Person, ...]
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a sheet says of one student's attempt."""
+
+    due: str = ""  # their own due date, as a timestamp
+    draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +59,8 @@ class Download:
     assignment: Assignment
     people: People
     other_assignments: list[str]
-    answers_in: Callable[[File], int]
+    uploads: Inspector
+    groups: Mapping[str, Group]  # by the LMS's id of each member
 
     def matching(self, pattern: re.Pattern[str]) -> Iterator[tuple[File, re.Match[str]]]:
         """The files whose path fits, below whatever folders the download was wrapped in."""
@@ -70,6 +94,7 @@ class Claim:
     serial: int = 0  # the system's own count of uploads
     late: bool = False
     reply_to: str = ""  # how a feedback file's name must start for the system to take it back
+    group: str = ""  # whose work it is, if all the members have a copy
     skipped: Reason | None = None
 
 
@@ -104,8 +129,16 @@ class System:
         """When each row's student handed in, if the sheet says."""
         return [""] * len(table.rows)
 
+    def remarks(self, table: Table) -> dict[int, Remarks]:
+        """By row, if the sheet has a place for them."""
+        return {}
+
     def columns(self, table: Table) -> list[Column]:
         return []
+
+    def for_upload(self, table: Table, filled: Filled) -> tuple[Table, list[str]]:
+        """The sheet as the system's importer needs it, and what the instructor should know."""
+        return table, []
 
     def new_sheet(self, people: People, students: list[str], points: dict[str, str]) -> Table:
         """An empty grade sheet, given each assignment's points."""

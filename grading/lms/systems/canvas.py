@@ -5,18 +5,17 @@ from collections import defaultdict
 from dataclasses import replace
 
 from grading.gradebook.people import People
-from grading.gradebook.person import LMS, PARTICIPANT, Person
+from grading.gradebook.person import LMS, NUMBER, PARTICIPANT, Person
 from grading.lms.archive import is_notebook
-from grading.lms.systems.base import ID_TITLES, Claim, Download, Reason, System
+from grading.lms.systems.base import ID_TITLES, Claim, Download, Filled, Reason, System
+from grading.lms.systems.canvas_names import ANONYMOUS, NAMED, Upload, read_name
 from grading.lms.table import Column, Row, Table, as_text, label
 
-UPLOAD = r"(?:(?P<serial>\d+)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
-NAMED = re.compile(rf"(?P<name>[^/ ]*?)_(?P<late>LATE_|late_)?(?P<id>\d+)_{UPLOAD}")
-ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z\d]+)_{UPLOAD}")
 RENAMED = re.compile(r"-(\d+|[\da-f-]{36})(?=\.ipynb$)")
 REPLACED = Reason("a later upload replaces it")
-NO_GRADES = {"", "student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "section"}
-NO_GRADES |= {"integrationid", "rootaccount", "notes"}
+IDENTITY = {"student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid"}
+IDENTITY |= {"rootaccount", "section"}
+NO_GRADES = IDENTITY | {"", "notes"}
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade|Status)", re.IGNORECASE)
 
 
@@ -26,25 +25,21 @@ class Canvas(System):
 
     def claims(self, download: Download) -> list[Claim]:
         matches = dict(download.matching(NAMED)) | dict(download.matching(ANONYMOUS))
-        if _fit_by_chance(list(matches.values())):
+        uploads = {file: read_name(match[0], download) for file, match in matches.items()}
+        if _fit_by_chance(list(uploads.values())):
             return []
         claims = []
-        for file, match in matches.items():
-            if match.re is ANONYMOUS:
-                person = Person(((PARTICIPANT + download.assignment.name, match["id"]),))
+        for file, upload in uploads.items():
+            if upload.name is None:
+                person = Person(((PARTICIPANT + download.assignment.name, upload.user),))
             else:
-                person = Person(((LMS, match["id"]),), last_name=match["name"])
+                person = Person(((LMS, upload.user),), last_name=upload.name)
+            serial = int(upload.serial or 0)
             claims.append(
-                Claim(
-                    file,
-                    person,
-                    name=match["file"] or match["typed"],
-                    serial=int(match["serial"] or 0),
-                    late=bool(match["late"]),
-                    reply_to=file.path[match.start() : match.start(match.lastgroup or 0)],
-                )
+                Claim(file, person, upload.file, "", serial, upload.late, upload.reply_to)
             )
-        return _without_replaced(claims, download)
+        claims = _without_replaced(claims, download)
+        return [share for claim in claims for share in _shared(claim, download)]
 
     def is_header(self, row: Row) -> bool:
         titles = set(map(label, row))
@@ -65,6 +60,26 @@ class Canvas(System):
             and label(points[index]) != "readonly"
         ]
 
+    def for_upload(self, table: Table, filled: Filled) -> tuple[Table, list[str]]:
+        """Canvas offers to set every cell that it is given, so an old one would undo a grade."""
+        section = table.find("section") or 0
+        kept = [index for index in range(section + 1) if label(table.header[index]) in IDENTITY]
+        kept += sorted(column.index for column in filled)
+        ours = set[int]().union(*filled.values())
+        rows = [
+            [row[index] for index in kept]
+            for number, row in enumerate(table.rows)
+            if number in ours or "pointspossible" in map(label, row)
+        ]
+        notes = [
+            f"Under {table.header[column.index]!r}, {len(ours - done)} of the cells go back to "
+            f"Canvas as {table.name} had them. If grades were entered there since, export each "
+            "assignment alone."
+            for column, done in filled.items()
+            if ours - done
+        ]
+        return replace(table, header=[table.header[index] for index in kept], rows=rows), notes
+
     def new_sheet(self, people: People, students: list[str], points: dict[str, str]) -> Table:
         rows = [
             [as_text(people.students[student].name), user, "", *[""] * len(points)]
@@ -75,12 +90,29 @@ class Canvas(System):
         return Table(["Student", "ID", "Section", *points], [possible, *rows])
 
 
-def _fit_by_chance(matches: list[re.Match[str]]) -> bool:
+class CanvasGroups(System):
+    """A group set's CSV, which serves as a roster and holds no grades."""
+
+    id_titles = ID_TITLES | {NUMBER: ("userid",)}
+
+    def is_header(self, row: Row) -> bool:
+        return {"canvasuserid", "groupname"} <= set(map(label, row))
+
+
+def _fit_by_chance(uploads: list[Upload]) -> bool:
     """`ada_2027_01_hw.ipynb` and `bo_2027_01_hw.ipynb` are not one Canvas user's files."""
-    users = {match["id"] for match in matches}
-    serials = [match["serial"] for match in matches if is_notebook(match.string)]
+    users = {upload.user for upload in uploads}
+    serials = [upload.serial for upload in uploads if is_notebook(upload.file)]
     one_upload_twice = len(users) == 1 and len(set(serials)) < len(serials)
-    return one_upload_twice or len({(m["id"], m["name"]) for m in matches}) >= 2 * len(users)
+    return one_upload_twice or len({(each.user, each.name) for each in uploads}) >= 2 * len(users)
+
+
+def _shared(claim: Claim, download: Download) -> list[Claim]:
+    """A file is a group's only if it bears the group's name: members may also hand in alone."""
+    group = download.groups.get(dict(claim.person.keys).get(LMS, ""))
+    if claim.skipped or not group or label(group.name) != label(claim.person.last_name):
+        return [claim]
+    return [replace(claim, person=member, group=group.name) for member in group.members]
 
 
 def _without_replaced(claims: list[Claim], download: Download) -> list[Claim]:
@@ -97,12 +129,12 @@ def _without_replaced(claims: list[Claim], download: Download) -> list[Claim]:
             first in notebooks or (claim.person, first) in names
         )
         versions[claim.person, first if renamed else claim.name].append(claim)
-    kept = []
+    kept, answers_in = [], download.uploads.answers_in
     for group in versions.values():
         last = max(group, key=lambda claim: claim.serial)
         for claim in group:
             replaced = claim.serial < last.serial and (
-                download.answers_in(claim.file) <= download.answers_in(last.file)
+                answers_in(claim.file) <= answers_in(last.file)
             )
             kept.append(replace(claim, skipped=REPLACED) if replaced else claim)
     return kept

@@ -7,12 +7,13 @@ A team's files bear the team's name and number, and only the worksheet says who 
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from datetime import datetime, timedelta
 from statistics import mode
 
 from grading.common.errors import LadderError
 from grading.gradebook.people import People
 from grading.gradebook.person import PARTICIPANT, Person, name_words
-from grading.lms.systems.base import ID_TITLES, Claim, Download, Persons, System
+from grading.lms.systems.base import ID_TITLES, Claim, Download, Filled, Persons, Remarks, System
 from grading.lms.table import Column, Row, Table, label, number
 from grading.lms.times import spelled_time
 
@@ -20,6 +21,15 @@ OWNER = re.compile(r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_")  # on
 FILE = re.compile(OWNER.pattern + r"[a-z]+(?:_?/|_)(?P<file>.+)")
 IDENTIFIER = re.compile(r"[^\d@]+?(\d+)")
 LAST_MODIFIED = re.compile(r"(.+?) *[(（]\D+[)）]")
+
+EXTENSION = re.compile(r"Extension granted until:?(.*?)(?: - .*|[ -]*)$", re.IGNORECASE | re.DOTALL)
+DRAFTS = (
+    "Draft (not submitted)",
+    "Borrador (no enviado)",
+    "Brouillon (non remis)",
+    "Entwurf (nicht abgegeben)",
+    "Kladwerk (nog niet ingestuurd)",
+)
 
 
 class Moodle(System):
@@ -49,7 +59,8 @@ class Moodle(System):
         at = next(filter(None, map(IDENTIFIER.fullmatch, english + cells[:1])), None)
         if not at:
             return None
-        if not person.name and not english:  # translated titles, in Moodle's own order
+        # Translated titles are in Moodle's own order. Blind marking puts the status second.
+        if not person.name and not english and not cells[1].endswith(" -"):
             person = replace(person, last_name=cells[1])
         return replace(person, keys=((PARTICIPANT + assignment, at[1]), *person.keys))
 
@@ -81,7 +92,20 @@ class Moodle(System):
 
     def times(self, table: Table) -> list[str]:
         index = table.find("lastmodifiedsubmission")
-        return ["" if index is None else spelled_time(row[index]) for row in table.rows]
+        # Beside a due date that cannot be read, a time could cost points that were excused.
+        return [
+            "" if index is None or (due and not spelled_time(due)) else spelled_time(row[index])
+            for row, due in zip(table.rows, _own_due_dates(table), strict=True)
+        ]
+
+    def remarks(self, table: Table) -> dict[int, Remarks]:
+        drafts, dates = tuple(map(label, DRAFTS)), _own_due_dates(table)
+        return {
+            index: Remarks(
+                spelled_time(dates[index]), any(label(c).startswith(drafts) for c in row)
+            )
+            for index, row in enumerate(table.rows)
+        }
 
     def columns(self, table: Table) -> list[Column]:
         grade, maximum = table.find("grade"), table.find("maximumgrade")
@@ -102,11 +126,52 @@ class Moodle(System):
         maxima = ["" if maximum is None else row[maximum] for row in table.rows]
         return [Column(grade, table.header[grade], mode(maxima or [""]))]
 
+    def for_upload(self, table: Table, filled: Filled) -> tuple[Table, list[str]]:
+        """Moodle skips a row if its record is newer than the row's Last modified (grade).
+
+        A feedback file or an earlier upload makes it so, and so each grade is dated a year ahead.
+        That lets the row's comment through too, and an empty one would erase what was typed since.
+        """
+        dated = table.find("lastmodifiedgrade") or max(_modified_columns(table.header), default=0)
+        if not dated:
+            raise LadderError(
+                f"{table.name} has no column Last modified (grade), which Moodle needs. Download "
+                "the grading worksheet again, and give it as it is."
+            )
+        ahead = datetime.now() + timedelta(days=365)
+        for row in set[int]().union(*filled.values()):
+            table.rows[row][dated] = f"{ahead:%A}, {ahead.day} {ahead:%B %Y}, 12:00 AM"
+        grades = {column.index for column in filled}
+        after = [index for index in range(dated + 1, len(table.header)) if index not in grades]
+        empty = {index for index in after if not any(row[index].strip() for row in table.rows)}
+        header, *rows = (
+            [cell for index, cell in enumerate(row) if index not in empty]
+            for row in (table.header, *table.rows)
+        )
+        notes = [
+            f"{table.header[index]!r} goes back to Moodle as {table.name} had it. If comments "
+            "were typed in Moodle since, export to a new worksheet."
+            for index in after
+            if index not in empty
+        ]
+        return replace(table, header=header, rows=rows), notes
+
     def new_sheet(self, people: People, students: list[str], points: dict[str, str]) -> Table:
         raise LadderError(
             "Moodle takes grades only in its own worksheet. Choose Download grading worksheet on "
             "the assignment's page, and give that file with --sheet."
         )
+
+
+def _own_due_dates(table: Table) -> list[str]:
+    """As written in each row: an extension, which the status ends with, or else an override."""
+    status, override = table.find("status"), table.find("duedate")
+    dates = []
+    for row in table.rows:
+        extension = None if status is None else EXTENSION.search(row[status])
+        date = extension[1] if extension else "" if override is None else row[override]
+        dates.append(date.strip(" -"))
+    return dates
 
 
 def _number(participant: Person) -> str:

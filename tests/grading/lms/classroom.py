@@ -4,12 +4,11 @@ import csv
 import io
 import zipfile
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
 from grading.assignments.load import load_assignment
-from grading.autograde.uploads import answers_in
+from grading.autograde.uploads import Uploads
 from grading.common.paths import Course, handed_in
 from grading.common.verdict import Verdict
 from grading.gradebook.outdated import work_digest
@@ -58,7 +57,7 @@ class Classroom:
             source = self.file("download.zip", zipped(source, day))
         roster = roster and self.file("roster.csv", roster)
         loaded = load_assignment(self.course, assignment)
-        inspect = partial(answers_in, loaded)
+        inspect = Uploads(self.course, loaded)
         return "\n".join(collect(self.course, loaded, self.db, inspect, source, roster))
 
     def work(self, assignment=NAME):

@@ -1,8 +1,11 @@
 """Only final scores reach a sheet, each in its own student's cell."""
 
+import re
 import zipfile
+from datetime import datetime, timedelta
 
 import pytest
+from dateutil.parser import parse
 
 from grading.common.errors import LadderError
 from tests.grading.lms.classroom import MOODLE_HEADER, rows_of
@@ -35,6 +38,7 @@ BRIGHTSPACE = (
     "OrgDefinedId,Last Name,First Name,Tiny Points Grade <Numeric MaxPoints:13>,"
     "End-of-Line Indicator\n#0092,Two,Jo,{},#\n#0091,One,Jo,{},#\n#0093,Three,Jo,,#\n"
 )
+DATE = re.compile(r'"?\w+day, \d+ \w+ \d{4}, 12:00 AM"?')
 FILES = {
     "canvas": "smithjo_{n}_90{n}_hw.ipynb",
     "moodle": "Jo_Smith_{n}_assignsubmission_file/hw.ipynb",
@@ -67,9 +71,6 @@ def test_plain_csv(room):
 @pytest.mark.parametrize(
     ("system", "sheet", "encoding", "score"),
     [
-        ("canvas", CANVAS, "utf-8", "12.5"),
-        ("moodle", MOODLE, "utf-8", "12.5"),
-        ("moodle", GERMAN, "utf-8", "12,5"),
         ("blackboard", BLACKBOARD, "utf-16", "12.5"),
         ("brightspace", BRIGHTSPACE, "utf-8", "12.5"),
     ],
@@ -78,6 +79,35 @@ def test_a_sheet_changes_only_in_the_final_grades(room, system, sheet, encoding,
     graded(room, system)
     room.export(sheet.format("", "").encode(encoding))
     assert room.output.read_bytes() == sheet.format("0", score).encode(encoding)
+
+
+def test_a_canvas_upload_holds_no_cell_but_our_final_grades(room):
+    """Canvas would offer to undo any grade entered since, in another column or an empty cell."""
+    graded(room)
+    room.export(CANVAS.format("", ""))
+    assert room.output.read_text(encoding="utf-8") == (
+        "Student,ID,SIS Login ID,Section,Tiny (8)\n    Points Possible,,,,13.00\n"
+        '"Smith, Jo",2,js2,A,0\n"Smith, Jo",1,js1,A,12.5\n'
+    )
+
+
+@pytest.mark.parametrize(("sheet", "score"), [(MOODLE, "12.5"), (GERMAN, "12,5")])
+def test_moodle_takes_our_grades_though_its_records_changed_since_the_worksheet(room, sheet, score):
+    graded(room, "moodle")
+    room.export(sheet.format("", "").encode())
+    text = room.output.read_bytes().decode()
+    dates = list(DATE.finditer(text))
+    assert len(dates) == 2  # the other rows keep the date that protects them
+    assert all(parse(date[0].strip('"')) > datetime.now() + timedelta(days=300) for date in dates)
+    without_comments = sheet.replace(",Feedback comments", "").replace(",\n", "\n")
+    assert DATE.sub("-", text) == without_comments.format("0", score)
+
+
+def test_comments_in_a_moodle_worksheet_are_kept(room):
+    graded(room, "moodle")
+    notes = room.export(MOODLE.format("", "").replace(",\n", ",Neat\n", 1))
+    assert room.exported("Feedback comments", "Identifier")["Participant 2"] == "Neat"
+    assert "'Feedback comments' goes back to Moodle" in notes
 
 
 def test_scores_are_scaled_to_the_sheets_points(room):
@@ -90,8 +120,8 @@ def test_scores_are_scaled_to_the_sheets_points(room):
 
 def test_an_excused_student_stays_excused(room):
     graded(room)
-    room.export(CANVAS.format("EX", "3"))
-    assert room.output.read_text(encoding="utf-8") == CANVAS.format("EX", "12.5")
+    assert "Left excused: 2" in room.export(CANVAS.format("EX", "3"))
+    assert room.exported("Tiny (8)", "ID") == {"": "13.00", "1": "12.5"}
 
 
 def test_brightspace_namesakes_wait_for_a_roster_with_ids(room):
@@ -120,7 +150,8 @@ def test_the_whole_term(room):
         "6.5",
     ]
     room.settings('[assignments.second]\ncolumn = "Quiz"')
-    room.export(CANVAS.format("", ""), assignments=["tiny", "second"])
+    notes = room.export(CANVAS.format("", ""), assignments=["tiny", "second"])
+    assert "Under 'Quiz (7)', 1 of the cells go back" in notes
     assert [room.exported(title, "ID")["1"] for title in ("Quiz (7)", "Tiny (8)")] == [
         "2.5",
         "12.5",
@@ -130,7 +161,7 @@ def test_the_whole_term(room):
 def test_a_sheet_made_from_nothing(room):
     graded(room)
     room.export(lms="canvas")
-    assert room.exported("tiny", "ID") == {"": "13", "1": "12.5", "2": "0", "3": "", "4": ""}
+    assert room.exported("tiny", "ID") == {"": "13", "1": "12.5", "2": "0"}
 
 
 @pytest.mark.parametrize(
@@ -146,6 +177,7 @@ def test_a_sheet_made_from_nothing(room):
         ("canvas", {"assignments": ["second"]}, "no grades"),
         ("moodle", {"sheet": MOODLE.replace("Participant ", "Participant 6")}, "another Moodle"),
         ("moodle", {"lms": "moodle"}, "--sheet"),
+        ("moodle", {"sheet": MOODLE.replace(" (grade)", "")}, "which Moodle needs"),
         ("brightspace", {"lms": "brightspace"}, "--sheet"),
     ],
 )
@@ -159,7 +191,6 @@ def test_a_doubtful_export_writes_nothing(room, system, options, cause):
 @pytest.mark.parametrize(
     ("system", "start"),
     [
-        ("canvas", "smithjo_1_901_"),
         ("moodle", "Jo Smith_1_assignsubmission_file_"),
         ("blackboard", "1/"),
         ("brightspace", "1-77 - Jo One - Feb 1, 2027 900 AM/"),

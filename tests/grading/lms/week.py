@@ -97,8 +97,11 @@ def teach_a_week(course, system, size):
 
     def uploadable(*options):
         ladder(course, "export", NAME, "--sheet", "sheet.csv", "--output", "upload.csv", *options)
-        rows = rows_of(root / "upload.csv")[-size:]
-        return [row["Tiny (7)" if system == "canvas" else "Grade"] for row in rows]
+        rows = rows_of(root / "upload.csv")
+        if system == "moodle":
+            return [row["Grade"] for row in rows]
+        grades = {row["ID"]: row["Tiny (7)"] for row in rows}
+        return [grades.get(str(100 + n), "") for n in range(size)]
 
     summary = ladder(course, "grade", NAME, "first.zip", "--roster", "sheet.csv")
     assert "tiny.pdf" in summary
@@ -114,4 +117,7 @@ def teach_a_week(course, system, size):
     assert uploadable("--feedback", "feedback.zip") == expected
     with zipfile.ZipFile(root / "feedback.zip") as archive:
         (page,) = (name for name in archive.namelist() if "smith_101_" in name.lower())
-        assert b"Synthetic proof 1." in archive.read(page)
+        content = archive.read(page)
+    if system == "canvas":  # which returns it under the name of this student's zip
+        content = zipfile.ZipFile(io.BytesIO(content)).read("feedback.ipynb")
+    assert b"Synthetic proof 1." in content
