@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -52,7 +53,7 @@ class Column:
 
 def label(title: str) -> str:
     """A title without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", title.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", title).casefold())
 
 
 def number(text: str) -> float | None:

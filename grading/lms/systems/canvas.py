@@ -13,9 +13,18 @@ from grading.lms.table import Column, Row, Table, as_text, label
 
 RENAMED = re.compile(r"-(\d+|[\da-f-]{36})(?=\.ipynb$)")
 REPLACED = Reason("a later upload replaces it")
-IDENTITY = {"student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid"}
-IDENTITY |= {"rootaccount", "section"}
-NO_GRADES = IDENTITY | {"", "notes"}
+IDENTITY = (  # in the order that Canvas's importer needs
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sisuserid",
+    "sisloginid",
+    "integrationid",
+    "rootaccount",
+    "section",
+)
+NO_GRADES = {*IDENTITY, "", "notes"}
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade|Status)", re.IGNORECASE)
 
 
@@ -62,8 +71,7 @@ class Canvas(System):
 
     def for_upload(self, table: Table, filled: Filled) -> tuple[Table, list[str]]:
         """Canvas offers to set every cell that it is given, so an old one would undo a grade."""
-        section = table.find("section") or 0
-        kept = [index for index in range(section + 1) if label(table.header[index]) in IDENTITY]
+        kept = [index for index in map(table.find, IDENTITY) if index is not None]
         kept += sorted(column.index for column in filled)
         ours = set[int]().union(*filled.values())
         rows = [

@@ -132,8 +132,9 @@ class Moodle(System):
         A feedback file or an earlier upload makes it so, and so each grade is dated a year ahead.
         That lets the row's comment through too, and an empty one would erase what was typed since.
         """
-        dated = table.find("lastmodifiedgrade") or max(_modified_columns(table.header), default=0)
-        if not dated:
+        if (dated := table.find("lastmodifiedgrade")) is None:
+            dated = max(_modified_columns(table.header), default=None)
+        if dated is None:
             raise LadderError(
                 f"{table.name} has no column Last modified (grade), which Moodle needs. Download "
                 "the grading worksheet again, and give it as it is."
@@ -141,9 +142,10 @@ class Moodle(System):
         ahead = datetime.now() + timedelta(days=365)
         for row in set[int]().union(*filled.values()):
             table.rows[row][dated] = f"{ahead:%A}, {ahead.day} {ahead:%B %Y}, 12:00 AM"
-        grades = {column.index for column in filled}
-        after = [index for index in range(dated + 1, len(table.header)) if index not in grades]
-        empty = {index for index in after if not any(row[index].strip() for row in table.rows)}
+        # In any language, Moodle puts the comments last.
+        titled = table.find("feedbackcomments")
+        comments = range(dated + 1, len(table.header)) if titled is None else [titled]
+        empty = {index for index in comments if not any(row[index].strip() for row in table.rows)}
         header, *rows = (
             [cell for index, cell in enumerate(row) if index not in empty]
             for row in (table.header, *table.rows)
@@ -151,7 +153,7 @@ class Moodle(System):
         notes = [
             f"{table.header[index]!r} goes back to Moodle as {table.name} had it. If comments "
             "were typed in Moodle since, export to a new worksheet."
-            for index in after
+            for index in comments
             if index not in empty
         ]
         return replace(table, header=header, rows=rows), notes

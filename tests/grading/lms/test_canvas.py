@@ -70,6 +70,11 @@ def test_a_groups_resubmission_reaches_every_member_without_the_roster(room):
     assert [work(room)[user] for user in ("101", "102", "2")] == ["better", "better", "red"]
 
 
+def test_a_groups_name_fits_however_its_accents_are_encoded(room):
+    room.collect({"\xe9quipe_101_901_hw.ipynb": "a"}, GROUPS.replace("team_2", "E\u0301quipe"))
+    assert work(room) == {"101": "a", "102": "a"}
+
+
 def test_work_handed_in_alone_is_not_shared_with_a_group(room):
     room.collect({"ashal_101_901_hw.ipynb": "own"}, GROUPS)
     assert work(room) == {"101": "own"}

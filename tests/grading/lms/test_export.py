@@ -103,6 +103,12 @@ def test_moodle_takes_our_grades_though_its_records_changed_since_the_worksheet(
     assert DATE.sub("-", text) == without_comments.format("0", score)
 
 
+def test_a_rearranged_canvas_sheet_goes_back_in_canvass_order(room):
+    graded(room)
+    room.export("Tiny (8),Section,ID,Student\n,A,1,Jo\n")
+    assert room.output.read_text(encoding="utf-8") == "Student,ID,Section,Tiny (8)\nJo,1,A,12.5\n"
+
+
 def test_comments_in_a_moodle_worksheet_are_kept(room):
     graded(room, "moodle")
     notes = room.export(MOODLE.format("", "").replace(",\n", ",Neat\n", 1))
