@@ -165,7 +165,7 @@ def without_copies(assignment: Assignment) -> dict[str, Path]:
     def is_copy(key: str, path: Path) -> bool:
         with suppress(Closed):  # it may be data that right answers need
             for _, content in contents(key, path.read_bytes()):
-                if MARKER.search(text := readable(content)):
+                if "grade_id" in (text := readable(content)) or MARKER.search(text):
                     text = bare(text)
                     if any(secret.is_in(text) for secret in secrets):
                         return True

@@ -79,7 +79,8 @@ def test_several_notebooks_share_one_page(room):
     room.hand_in("ada")
     room.refresh()
     source = room.course.source(NAME)
-    (source / "extra.ipynb").write_bytes((source / "tiny.ipynb").read_bytes())
+    other = (source / "tiny.ipynb").read_bytes().replace(b'"grade_id": "', b'"grade_id": "x')
+    (source / "extra.ipynb").write_bytes(other)
     room = Classroom(room.course, room.db)
     names = [(book.name, cell.name) for book in room.assignment.notebooks for cell in book.cells]
     verdicts, answers = dict.fromkeys(names, Verdict(1)), dict.fromkeys(names, "an answer")
