@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -157,8 +158,11 @@ def is_source_notebook(text: str) -> bool:
     return "gradeid:" in text and "solution:true" in text and "checksum:" not in text
 
 
+@cache
 def without_copies(assignment: Assignment) -> dict[str, Path]:
     """The files for a student's working folder: all but copies of the source notebooks."""
+    if not assignment.files:
+        return {}
     shown = shown_in(assignment)
     secrets = [secret.without(shown) for secret in secrets_of(assignment)]
 

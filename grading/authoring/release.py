@@ -19,6 +19,7 @@ from grading.gradebook.structure import register
 
 PAGES = ("start-here.ipynb", "reference.ipynb")
 STUDENT_ZIP = "ladder-student.zip"
+RECORD = ".assignments"  # in release/: those that source/ held at the last release
 STUDENT_README = """\
 # Ladder
 
@@ -32,10 +33,16 @@ On macOS type `python3 start.py`, and on Windows `py start.py`.
 
 
 def not_held_back(course: Course) -> list[str]:
-    """The assignments that have a folder in release/, or all of them before the first release."""
-    signs = (course.exports / STUDENT_ZIP, *(course.release(page) for page in PAGES))
-    has_released = (course.root / "release").is_dir() and any(map(Path.exists, signs))
-    return _in_release(course) or ([] if has_released else course.assignments())
+    """Those with a folder in release/. A new one goes out too, unless others are waiting."""
+    everything, released = course.assignments(), _in_release(course)
+    if (record := course.release(RECORD)).exists():
+        known = record.read_text(encoding="utf-8").splitlines()
+    else:  # there has been no release, or none that kept a record
+        signs = (course.exports / STUDENT_ZIP, *(course.release(page) for page in PAGES))
+        has_released = (course.root / "release").is_dir() and any(map(Path.exists, signs))
+        known = everything if released or has_released else []
+    is_week_by_week = any(name in known and name not in released for name in everything)
+    return released if is_week_by_week else everything
 
 
 def _in_release(course: Course) -> list[str]:
@@ -61,6 +68,7 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
         yield f"Released {assignment.name}: {assignment.max_score:g} points."
     for key, path in pages(course).items():
         write_whole(course.release(key), path.read_bytes())
+    write_whole(course.release(RECORD), "".join(f"{n}\n" for n in course.assignments()).encode())
     if held := [name for name in course.assignments() if name not in _in_release(course)]:
         yield f"Held back: {', '.join(held)}. Add one with `ladder release {held[0]}`."
     yield f"Give students {_write_student_zip(course, zipped)}, and never this folder."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grading.assignments.model import Assignment, Json
+from grading.assignments.secrets import without_copies
 from grading.autograde.doubts import failures, hold_doubtful
 from grading.autograde.graded import graded_notebook
 from grading.autograde.notebook_files import solved_files, submitted_files
@@ -70,7 +71,9 @@ def _start(assignment: Assignment, student: str, folder: Path, runner: Runner) -
         files |= submitted_files(assignment, submission.notebooks)
         for rebuilt in submission.notebooks:
             solved = plan_solved(rebuilt.notebook)
-            job = Job(plan(rebuilt), assignment.files, files, solved, solved_files(assignment))
+            job = Job(
+                plan(rebuilt), without_copies(assignment), files, solved, solved_files(assignment)
+            )
             assessment.running[runner.submit(job)] = Running(rebuilt, job)
     return assessment
 

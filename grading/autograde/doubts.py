@@ -76,7 +76,7 @@ def _obstacle(
     # A module that the test itself imports is one that the student was to write.
     asked_for = {name.partition(".")[0] for name in modules_in(test.code)}
     for obstacle in sorted(obstacles):
-        is_unwritten = obstacle.step == test.name and obstacle.subject in asked_for
+        is_unwritten = obstacle[:2] == (test.name, Cause.PACKAGE) and obstacle.subject in asked_for
         if obstacle.cause is Cause.MACHINE or (obstacle.step in places and not is_unwritten):
             return obstacle
     return None

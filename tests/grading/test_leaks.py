@@ -22,10 +22,21 @@ from grading.assignments.secrets import without_copies
 from grading.authoring.check import check
 from grading.authoring.packaging import zip_files
 from grading.authoring.release import not_held_back, release, write_solutions
+from grading.autograde.pipeline import grade
 from grading.commands.gradescope import build_autograder
 from grading.common.errors import LadderError
 from grading.common.files import visible_files, write_whole
-from tests.grading.builders import KERNEL, NAME, answered, cell, source_cells, task, write_source
+from tests.grading.builders import (
+    KERNEL,
+    NAME,
+    RIGHT,
+    answered,
+    cell,
+    hand_in,
+    source_cells,
+    task,
+    write_source,
+)
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(200))
 LATER = task(1, "spread", "xs", "max(xs) - min(xs)", "pass", "assert spread([4021, 4099]) == 78")
@@ -285,7 +296,7 @@ def test_the_solutions_zip_holds_this_weeks_answers_and_no_other_secret(tiny):
 def test_weeks_that_were_held_back_stay_back(tiny, ladder):
     def released(*arguments):
         said = ladder("release", *arguments, cwd=tiny.root)
-        weeks = {path.name for path in tiny.root.glob("release/*")}
+        weeks = {path.name for path in tiny.root.glob("release/*/")}
         assert weeks == {name.split("/")[0] for name in student_zip(tiny) if ".ipynb" in name}
         return weeks, said
 
@@ -300,6 +311,22 @@ def test_weeks_that_were_held_back_stay_back(tiny, ladder):
     for name in tiny.assignments():
         shutil.rmtree(tiny.release(name))
     assert not_held_back(tiny) == []
+
+
+def test_a_new_assignment_goes_out_unless_others_are_held_back(tiny):
+    list(release(tiny, [NAME]))
+    shutil.copytree(tiny.source(NAME), tiny.source("week-2"))
+    assert not_held_back(tiny) == [NAME, "week-2"]
+    list(release(tiny, [NAME]))
+    shutil.copytree(tiny.source(NAME), tiny.source("week-3"))
+    assert not_held_back(tiny) == [NAME]
+
+
+def test_a_copy_of_the_source_is_not_in_the_students_folder(tiny):
+    shutil.copy(tiny.source(NAME) / "tiny.ipynb", tiny.source(NAME) / "old.bak")
+    looks = "import os\nassert not os.listdir()\n" + RIGHT["necessity"]
+    hand_in(tiny, "ada", answered(tiny, necessity=looks))
+    assert grade(tiny, NAME).records[0].score == 9
 
 
 BUTTONS = """

@@ -66,7 +66,8 @@ def _drop_privileges(scratch: Scratch, with_landlock: bool) -> bool:
     # Python may lie in root's home. Landlock then decides what can be read, not file modes.
     kept = IGNORE_FILE_MODES if changes_user and with_landlock else 0
     if changes_user:
-        prctl(PR_SET_SECUREBITS, KEEP_CAPABILITIES)
+        if kept:  # gVisor refuses the call
+            prctl(PR_SET_SECUREBITS, KEEP_CAPABILITIES)
         os.setgroups([])
         os.setresgid(owner, owner, owner)
         os.setresuid(owner, owner, owner)
