@@ -29,7 +29,6 @@ class Reading(NamedTuple):
     copied: tuple[bytes, ...] = ()  # statements that the judge runs too, to have its own copy
     inputs: frozenset[str] = frozenset()  # names that the solution reads
     earned: frozenset[str] = frozenset()  # what only the solution imports
-    multiplies: bool = False  # whether it defines `*` or `@`, or imports SymPy
     test: bytes = b""  # empty for a test that the judge cannot run
 
 
@@ -71,7 +70,7 @@ def _read_given(code: str) -> Reading:
     statements = _statements(code)
     theirs = {name for node in statements if not _can_copy(node) for name in bound(node)}
     copied = [node for node in statements if _can_copy(node) and theirs.isdisjoint(bound(node))]
-    return _reading(statements, theirs, copied)
+    return Reading(frozenset(theirs), _compile_each(copied))
 
 
 @lru_cache(maxsize=1024)
@@ -86,8 +85,7 @@ def _read_answer(stub: str, solution: str) -> Reading:
     nodes = [node for statement in statements for node in ast.walk(statement)]
     inputs = {node.id for node in nodes if isinstance(node, ast.Name)}
     inputs -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    reading = _reading(statements, theirs, copied)
-    return reading._replace(inputs=frozenset(inputs), earned=frozenset(earned))
+    return Reading(frozenset(theirs), _compile_each(copied), frozenset(inputs), frozenset(earned))
 
 
 @lru_cache(maxsize=1024)
@@ -102,12 +100,6 @@ def _read_test(code: str) -> Reading:
         return Reading(test=_compile(body, TEST_FILE))
     except SyntaxError:
         return Reading()
-
-
-def _reading(statements: list[ast.stmt], theirs: set[str], copied: list[ast.stmt]) -> Reading:
-    code = tuple(_compile([node], "<given>") for node in copied)
-    multiplies = any(re.search("mul__|sympy", ast.unparse(node)) for node in statements)
-    return Reading(frozenset(theirs), code, multiplies=multiplies)
 
 
 def _parse(code: str, magic: re.Pattern[str], instead: str) -> list[ast.stmt]:
@@ -126,6 +118,10 @@ def _statements(code: str) -> list[ast.stmt]:
 def _compile(body: list[ast.stmt], name: str) -> bytes:
     with warnings.catch_warnings(action="ignore"):
         return marshal.dumps(compile(ast.Module(body, []), name, "exec", optimize=0))
+
+
+def _compile_each(statements: list[ast.stmt]) -> tuple[bytes, ...]:
+    return tuple(_compile([node], "<given>") for node in statements)
 
 
 def _is_import(node: ast.stmt) -> bool:

@@ -1,7 +1,6 @@
-"""What else a test shares with an answer in one kernel: files, seeds, printing and source."""
+"""What else a test shares with an answer in one kernel: files, seeds and printing."""
 
 import builtins
-import inspect
 import io
 import os
 import random
@@ -15,14 +14,12 @@ from grading.sandbox.imports import import_from
 from grading.sandbox.judge.student import Student
 from grading.sandbox.scratch import Scratch
 from grading.sandbox.seeding import reseed
-from grading.sandbox.wire.proxies import ClassProxy, FunctionProxy, Proxy
 
 
 def share_state(student: Student, scratch: Scratch) -> None:
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
     vars(random)["seed"] = partial(_seed_both, student, "random")
     vars(np.random)["seed"] = partial(_seed_both, student, "numpy")
-    vars(inspect)["getsourcelines"] = partial(_source, student, inspect.getsourcelines)
     if os.path.isdir(scratch.originals):
         import_from(scratch.originals)
         vars(builtins)["open"] = vars(io)["open"] = partial(_open_original, scratch, open)
@@ -31,11 +28,6 @@ def share_state(student: Student, scratch: Scratch) -> None:
 def _seed_both(student: Student, library: str, seed: Any = None) -> None:
     reseed(library, seed)
     student.ask("seed", library, seed)
-
-
-def _source(student: Student, own_source: Any, value: Any) -> tuple[list[str], int]:
-    is_theirs = isinstance(value, FunctionProxy | ClassProxy | Proxy)
-    return student.ask("source", value) if is_theirs else own_source(value)
 
 
 def _open_original(

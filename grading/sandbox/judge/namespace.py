@@ -10,7 +10,7 @@ from typing import Any
 
 from grading.sandbox.judge.student import Student
 from grading.sandbox.script import LAST_VALUE, Reading
-from grading.sandbox.wire.proxies import ClassProxy, FunctionProxy, library_class
+from grading.sandbox.wire.proxies import FunctionProxy
 
 
 class Fallback(dict[str, Any]):
@@ -28,7 +28,6 @@ class Namespace:
     def __init__(self, student: Student) -> None:
         self._student = student
         self._builtins = Fallback(vars(builtins), display=lambda *_, **__: None)
-        self._builtins |= {"isinstance": _is_instance, "issubclass": _is_subclass}
         self._builtins.look_up = self._look_up
         module = sys.modules["__main__"] = types.ModuleType("__main__")
         self.names = vars(module)
@@ -51,7 +50,6 @@ class Namespace:
             with suppress(Exception):
                 if not self._student.ask("has", name):
                     del self.names[name]
-        self._student.multiplies |= reading.multiplies
 
     def run(self, reading: Reading) -> object:
         """Run a test, and return its last value."""
@@ -67,15 +65,3 @@ class Namespace:
                 self._functions[name] = value
             return value
         raise KeyError(name)
-
-
-def _is_subclass(kind: Any, wanted: Any) -> bool:
-    """A student's class may descend from a library's, of which the judge has its own copy."""
-    bases = kind.__mro__ if isinstance(kind, ClassProxy) else ()
-    return any(issubclass(each, wanted) for each in (kind, *map(library_class, bases)))
-
-
-def _is_instance(value: Any, wanted: Any) -> bool:
-    return isinstance(value, wanted) or (
-        isinstance(type(value), ClassProxy) and _is_subclass(type(value), wanted)
-    )

@@ -36,7 +36,6 @@ class Student(Peer):
     def __init__(self, channel: Channel, on_loss: Callable[[Loss], None]) -> None:
         super().__init__(channel)
         self.evidence = Evidence()
-        self.multiplies = False  # whether the author's own objects do, so that a factor is an input
         self.on_many_calls: Callable[[], None] = lambda: None
         self._on_loss = on_loss
         self.operations["call"] = self._only_handed_over(self.operations["call"])

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import inspect
 import operator
 import os
 import sys
@@ -50,7 +49,6 @@ class Server(Peer):
             "deepcopy": copy.deepcopy,
             "special": lambda value, name, *rest: getattr(type(value), name)(value, *rest),
             "equal": operator.eq,
-            "source": inspect.getsourcelines,
             "seed": reseed,
         }
         _hide_the_grader()

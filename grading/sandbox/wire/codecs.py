@@ -66,14 +66,7 @@ def _default_dict(factory: Any, items: dict) -> collections.defaultdict:
     return collections.defaultdict(factory, items)
 
 
-def _code_facts(code: Any) -> list[dict[str, Any]]:
-    """Enough to inspect a function by. Nothing can run it."""
-    facts = "name argcount kwonlyargcount flags code names varnames freevars consts"
-    return [{f"co_{fact}": getattr(code, f"co_{fact}") for fact in facts.split()}]
-
-
 PLAIN = {
-    "builtins.code": Codec(_code_facts, lambda facts: SimpleNamespace(**facts)),
     "builtins.int": Codec(lambda value: [hex(value)], lambda digits: int(digits, 16)),
     "builtins.float": Codec(lambda value: [float.__float__(value)], float),
     "builtins.str": Codec(lambda value: [str.__str__(value)], str),

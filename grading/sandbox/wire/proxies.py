@@ -3,14 +3,12 @@
 No comparison or sum with one of the judge's values is sent over: it could be the expected one.
 """
 
-import sys
 import types
 from collections import namedtuple
 from collections.abc import Callable
 from typing import Any
 
 from grading.sandbox.wire.peer import Function
-from grading.sandbox.wire.registry import codec_of
 
 
 def _special(*groups: str) -> list[str]:
@@ -21,23 +19,13 @@ FORWARDED = _special(
     "bool len iter next reversed getitem setitem delitem hash format enter repr str",
     "int float complex index abs neg pos invert round floor ceil",
 )
-PRODUCTS = _special("mul rmul imul matmul rmatmul pow")  # guarded, unless the task is about them
 GUARDED = _special(
-    "lt le gt ge add sub truediv floordiv mod and or xor",
-    "radd rsub rtruediv rfloordiv rmod rpow rand ror rxor iadd isub",
+    "lt le gt ge add sub mul matmul truediv floordiv mod pow and or xor",
+    "radd rsub rmul rmatmul rtruediv rfloordiv rmod rpow rand ror rxor iadd isub imul",
 )
 DESCRIPTIONS = _special("doc dict annotations")  # the proxy has these too, but not the real ones
 OF_A_CLASS = {*DESCRIPTIONS, *_special("init iter len getitem")}
-UNNAMED = {kind.__name__: kind for kind in vars(types).values() if isinstance(kind, type)}
-SPECIAL_METHODS = [
-    *FORWARDED,
-    *PRODUCTS,
-    *GUARDED,
-    "__eq__",
-    "__contains__",
-    "__call__",
-    "__exit__",
-]
+SPECIAL_METHODS = [*FORWARDED, *GUARDED, "__eq__", "__contains__", "__call__", "__exit__"]
 
 
 def _attribute(self: Any, name: str) -> Any:
@@ -50,17 +38,6 @@ def _described(name: str) -> Any:
     return property(lambda self: _attribute(self, name))
 
 
-def library_class(kind: type) -> type:
-    """The judge's own copy of a library's class, such as `Axes`. Any other stands for itself.
-
-    It is never a listed type, since code that compares those trusts their methods.
-    """
-    if not isinstance(kind, ClassProxy) or kind.__module__ == "__main__":
-        return kind
-    found = getattr(sys.modules.get(kind.__module__), kind.__name__, UNNAMED.get(kind.__name__))
-    return found if isinstance(found, type) and not codec_of(found) else kind
-
-
 class FunctionProxy(Function):
     __getattr__ = _attribute
     __class__ = types.FunctionType  # type: ignore[assignment]
@@ -70,7 +47,6 @@ class FunctionProxy(Function):
 class ClassProxy(type):
     _peer: Any
     __getattr__ = _attribute
-    __hash__ = type.__hash__
     __signature__ = property(lambda cls: cls._peer.signature_of(cls))
 
     def __getattribute__(cls, name: str) -> Any:
@@ -86,24 +62,8 @@ class ClassProxy(type):
     def __dir__(cls) -> list[str]:
         return cls._peer.ask("dir", cls)
 
-    def __eq__(cls, other: object) -> bool:
-        return other is cls or other is library_class(cls)
-
     def __call__(cls, /, *arguments: Any, **keywords: Any) -> Any:
         return cls._peer.call(cls, arguments, keywords)
-
-    # An Enum has these three.
-    def __iter__(cls) -> Any:
-        return cls._peer.ask("special", cls, "__iter__")
-
-    def __len__(cls) -> int:
-        return cls._peer.ask("special", cls, "__len__")
-
-    def __getitem__(cls, key: Any) -> Any:
-        return cls._peer.ask("special", cls, "__getitem__", key)
-
-    def __bool__(cls) -> bool:
-        return True
 
 
 class Proxy(metaclass=ClassProxy):
@@ -112,7 +72,6 @@ class Proxy(metaclass=ClassProxy):
     _peer: Any = None
     _methods: tuple[str, ...] = ()  # the special ones that the original has
     __getattr__ = _attribute
-    __class__ = property(lambda self: library_class(type(self)))
 
     def __dir__(self) -> list[str]:
         return self._peer.ask("dir", self)
@@ -170,7 +129,7 @@ def _method(name: str) -> Callable[..., Any]:
             return self._peer.call(self, arguments, keywords)
         if name == "__contains__" and "__iter__" in self._methods:
             return any(item == arguments[0] for item in self)
-        if name in (*GUARDED, "__contains__") or (name in PRODUCTS and not self._peer.multiplies):
+        if name in (*GUARDED, "__contains__"):
             self._peer.allow_only_between_theirs(self, arguments[0])
         if name == "__exit__":
             kind, error, _ = arguments

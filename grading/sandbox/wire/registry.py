@@ -11,11 +11,11 @@ import numpy as np
 
 from course.checks import Mistake
 from grading.sandbox.wire.codecs import NUMBERS, PLAIN, name_of
+from grading.sandbox.wire.generators import GENERATORS
 from grading.sandbox.wire.models import MODELS
-from grading.sandbox.wire.others import OTHERS
 from grading.sandbox.wire.tables import TABLES
 
-CODECS = PLAIN | TABLES | MODELS | OTHERS
+CODECS = PLAIN | TABLES | MODELS | GENERATORS
 MUTABLE = {name for name, codec in CODECS.items() if codec.refill}
 # These hold their parts as they are, so a part may be shared.
 CONTAINERS = {"builtins.tuple", *(MUTABLE & PLAIN.keys())}

@@ -106,6 +106,7 @@ CASES = {
         "assert Box.__doc__ == Box(1).__doc__ == 'Holds things.'",
         "assert vars(Box(1)) == {'size': 1} and Box.__annotations__ == {'made': int}",
         "assert 'size' in dir(Box(1)) and 'made' in dir(Box) and 'made' in Box.__dict__",
+        "assert 'self.size' in inspect.getsource(Box.__init__)",
         "assert 'size' in Box.__init__.__code__.co_varnames",
         "Box.made = 7; Box(1); assert Box.made == 8",
         "assert Box.__str__ is not object.__str__",
