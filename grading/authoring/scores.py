@@ -1,37 +1,37 @@
-"""Grade the solution and a blank twice: with Ladder's judge, and in a stock kernel."""
+"""Grade the solution and a blank twice: with Ladder, and in a stock kernel."""
 
 import json
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import nbformat
-from nbclient import NotebookClient
-from nbgrader.utils import determine_grade
-
-from grading.assignments.model import Assignment, Cell, Json, Notebook, Role, as_notebook
-from grading.autograde.assess import assess
+from grading.assignments.model import Assignment, Cell, Json, Role
+from grading.autograde.assess import Assessment, assess
 from grading.autograde.options import Options, make_runner
+from grading.autograde.stock import run_in_kernel, stock_points
 from grading.common.errors import LadderError
 from grading.common.files import write_whole
 from grading.common.paths import Course
 from grading.common.verdict import Cause, Verdict
 
 NO_SOLVERS = "Rewrite the solution without the library's solvers."
-OPEN_TEST = (
-    "Compare plain values in the test, or tag it `open-test` to run it in the student's process, "
-    "where it can be read and forged."
-)
+SANDBOX = "Make it work within the sandbox, or tag it `open-test` if only the judge fails it."
+UNCONFIRMED = "The judge cannot confirm passes of {}. As in nbgrader, a student could forge those."
 
 
-def score_faults(course: Course, assignment: Assignment, options: Options) -> Iterator[str]:
-    for solved, verdicts in _judged(course, assignment, options).items():
+def score_faults(
+    course: Course, assignment: Assignment, options: Options, notes: list[str]
+) -> Iterator[str]:
+    assessments = _assessed(course, assignment, options)
+    if unconfirmed := assessments[True].unconfirmed:
+        notes.append(UNCONFIRMED.format(", ".join(unconfirmed)))
+    for solved, assessment in assessments.items():
+        verdicts = assessment.result.verdicts
         for notebook in assignment.notebooks:
-            executed = _run_in_kernel(assignment, notebook, solved)
+            executed = run_in_kernel(assignment, notebook, solved)
             for cell, result in zip(notebook.cells, executed, strict=True):
                 if cell.role is Role.TEST:
-                    stock = determine_grade(result)[0]
+                    stock = stock_points(result)
                     yield from _compare(
                         cell, solved, stock, _error(result), verdicts[notebook.name, cell.name]
                     )
@@ -55,15 +55,14 @@ def _compare(cell: Cell, solved: bool, stock: float, error: str, verdict: Verdic
     elif verdict.points != stock:
         given = "no score" if verdict.points is None else f"{verdict.points:g}"
         yield (
-            f"{cell.name}: {work} earns {stock:g} in a stock kernel, but {given} from the judge "
+            f"{cell.name}: {work} earns {stock:g} in a stock kernel, but {given} from Ladder "
             f"({verdict.detail or verdict.message}). "
-            + (NO_SOLVERS if verdict.cause == Cause.BY_HAND else OPEN_TEST)
+            + (NO_SOLVERS if verdict.cause == Cause.BY_HAND else SANDBOX)
         )
 
 
-def _judged(
-    course: Course, assignment: Assignment, options: Options
-) -> dict[bool, dict[tuple[str, str], Verdict]]:
+def _assessed(course: Course, assignment: Assignment, options: Options) -> dict[bool, Assessment]:
+    """By whether it is the solution."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         make_runner(course, assignment, options) as runner,
@@ -82,26 +81,7 @@ def _judged(
     for assessment in assessments:
         if cause := assessment.failure or assessment.result.unreadable:
             raise LadderError(f"{assignment.name} could not be graded: {cause}")
-    return {each.result.student == "solution": each.result.verdicts for each in assessments}
-
-
-def _run_in_kernel(assignment: Assignment, notebook: Notebook, solved: bool) -> list[Json]:
-    cells = [c.released if c.is_answer and not solved else c.master for c in notebook.cells]
-    node = nbformat.from_dict(as_notebook(notebook.metadata, cells))
-    with tempfile.TemporaryDirectory() as scratch:
-        for key, path in assignment.files.items():
-            Path(scratch, key).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, Path(scratch, key))
-        client = NotebookClient(
-            node,
-            kernel_name="python3",
-            allow_errors=True,
-            timeout=120,
-            interrupt_on_timeout=True,
-            extra_arguments=["--log-level=ERROR"],
-            resources={"metadata": {"path": scratch}},
-        )
-        return client.execute().cells
+    return {each.result.student == "solution": each for each in assessments}
 
 
 def _error(cell: Json) -> str:

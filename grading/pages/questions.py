@@ -55,6 +55,9 @@ class Work:
         self.graded = dict(graded or {})
 
     def on(self, question: Question) -> Markup:
+        return Markup().join(map(cell_html, self.cells(question)))
+
+    def cells(self, question: Question) -> list[Json]:
         """The cells that answer a question, with those the student added to them."""
         return Markup().join(map(cell_html, self._cells(question)))
 

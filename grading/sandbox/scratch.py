@@ -1,7 +1,10 @@
 """The folder of one attempt at one notebook."""
 
+import errno
+import io
 import os
 import shutil
+import tempfile
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,6 +12,7 @@ from pathlib import Path
 from grading.sandbox.job import Job
 
 BLOCK = 4096  # what even an empty file or folder is charged
+UNTOUCHED = 10**9  # a time long past, but one that a zip can store
 
 
 class Scratch:
@@ -18,20 +22,22 @@ class Scratch:
         self.originals = os.path.join(folder, "originals")  # the judge's copy of the given files
         self.script = os.path.join(folder, "script")  # the steps, for the judge
         self.journal = os.path.join(folder, "journal")  # the judge's reports
+        self.progress = os.path.join(folder, "progress")  # which statement of a cell is running
 
     def create(self, job: Job, script: bytes, user: int) -> None:
         os.mkdir(self.folder, 0o711)
         os.chmod(self.folder, 0o711)  # whatever the umask
         os.mkdir(self.work, 0o700)
-        for name, content in ((self.script, script), (self.journal, b"")):
+        for name, content in ((self.script, script), (self.journal, b""), (self.progress, b"")):
             with open(name, "wb", 0, opener=partial(os.open, mode=0o600)) as file:
                 file.write(content)
         for name, path in job.files.items():
             _copy(path, self.originals, name)
             _copy(path, self.work, name)
-        for name, path in job.own_files.items():
+            os.utime(Path(self.work, name), (UNTOUCHED, UNTOUCHED))  # so that any writing shows
+        for name, own in job.own_files.items():
             with suppress(FileExistsError, NotADirectoryError):  # a given file has its place
-                _copy(path, self.work, name)
+                _copy(own, self.work, name)
         if os.name == "posix" and os.geteuid() == 0:
             with suppress(OSError):  # some containers have no other user
                 self._give_to(user)
@@ -51,6 +57,20 @@ class Scratch:
                 return True
         return size < 0
 
+    def changed(self, files: dict[str, Path]) -> set[str]:
+        """Which of the given files the code has written to or removed."""
+        paths = {name: Path(self.work, name) for name in files}
+        times = {name: path.stat().st_mtime for name, path in paths.items() if path.exists()}
+        return {name for name in files if times.get(name) != UNTOUCHED}
+
+    def statement(self) -> int:
+        with open(self.progress, "rb") as file:
+            return int.from_bytes(file.read(2))
+
+    def check_space(self) -> None:
+        if shutil.disk_usage(self.folder).free < 2**20:
+            raise OSError(errno.ENOSPC, "The temporary folder is full", tempfile.gettempdir())
+
     def _give_to(self, user: int) -> None:
         for top in (self.work, self.originals):
             for folder, _, files in os.walk(top):
@@ -58,10 +78,11 @@ class Scratch:
                     os.chown(os.path.join(folder, name), user, user)
 
 
-def _copy(source: Path, folder: str, name: str) -> None:
+def _copy(source: Path | bytes, folder: str, name: str) -> None:
     target = Path(os.path.normpath(Path(folder, name)))
     if not target.is_relative_to(folder):
         raise ValueError(f"The file name {name!r} leads out of the scratch folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with source.open("rb") as original, target.open("xb") as copy:
+    original = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    with original, target.open("xb") as copy:
         shutil.copyfileobj(original, copy)
