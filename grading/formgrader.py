@@ -3,17 +3,19 @@
 Stock nbgrader runs a submission with the instructor's rights. Its hooks cannot prevent that
 without losing work, since it deletes the graded notebook before the first of them is called. So
 Autograde and Generate Feedback run `ladder grade`. Generate and Release do their own work, once
-the guard has passed what they would copy.
+the guard has passed what they would copy. The page of a submission gains the rubric and scans.
 """
 
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.exchange.abc import Exchange, ExchangeReleaseAssignment
 from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.server_extensions.formgrader.handlers import SubmissionHandler
 from nbgrader.utils import find_all_files
 
 from grading.assignments.derive import without_traces
@@ -21,12 +23,15 @@ from grading.assignments.load import load_assignment
 from grading.authoring.leaks import Guard, refuse, under
 from grading.common.errors import LadderError
 from grading.common.paths import Course
+from grading.gradebook.database import open_gradebook
+from grading.gradebook.records import read_records
 
 STOCK_GENERATE = GenerateAssignment.start
 
 
 def use_ladder() -> None:
-    Autograde.start = GenerateFeedback.start = _grade
+    Autograde.start, GenerateFeedback.start = _autograde, _grade
+    SubmissionHandler.exporter = property(_exporter)
     GenerateAssignment.start = _generate
     ExchangeReleaseAssignment.start = _release  # which every kind of exchange inherits
 
@@ -63,6 +68,28 @@ def _release(exchange: Any) -> None:
     except LadderError as error:
         exchange.fail(str(error))
     Exchange.start(exchange)
+
+
+def _exporter(handler: Any) -> Any:
+    """Stands in for nbconvert on the page of one submission."""
+    from grading.mark.formgrader_page import submission_page
+
+    course, stock = Course(Path(handler.coursedir.root)), handler.settings["nbgrader_exporter"]
+    return SimpleNamespace(
+        from_filename=lambda path, resources: (submission_page(course, stock, path, resources), {})
+    )
+
+
+def _autograde(converter: Any) -> None:
+    """`ladder grade` succeeds even if the one student who was asked for could not be graded."""
+    _grade(converter)
+    settings = converter.coursedir
+    with open_gradebook(Course(Path(settings.root))) as db:
+        records = read_records(db, settings.assignment_id, settings.student_id)
+    for record in records:
+        if why := record.outdated or record.unreadable:
+            converter.log.error(why)
+            raise NbGraderException(f"{record.student.id} was not graded. {why}")
 
 
 def _grade(converter: Any) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -129,11 +129,21 @@ class Question:
         return RUBRIC_TITLE.split(text, maxsplit=1)
 
 
+@dataclass(frozen=True)
+class Past:
+    """How a notebook has changed since it was first released, which is no student's doing."""
+
+    names: tuple[str, ...] = ()  # that it had
+    renamed: Mapping[str, str] = field(default_factory=dict)  # each cell's name, by an earlier one
+    added: frozenset[str] = frozenset()
+
+
 @dataclass(frozen=True, eq=False)
 class Notebook:
     name: str
     metadata: Json
     cells: tuple[Cell, ...]
+    past: Past = Past()
 
     def with_answers(self, answers: Mapping[str, str]) -> Json:
         """The notebook as a student would save it, having typed these into the named cells."""

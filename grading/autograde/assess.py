@@ -13,9 +13,9 @@ from grading.autograde.graded import graded_notebook
 from grading.autograde.notebook_files import solved_files, submitted_files
 from grading.autograde.plan import plan, plan_solved
 from grading.autograde.reorder import Reordering
-from grading.common.digests import digest_of
+from grading.common.digests import digest_files, digest_of
 from grading.common.paths import handed_in
-from grading.common.verdict import Verdict
+from grading.common.verdict import Cause, Verdict
 from grading.gradebook.results import Result
 from grading.repair.reading import Unreadable, as_text
 from grading.repair.rebuilt import Rebuilt
@@ -37,6 +37,7 @@ class Assessment:
     notebooks: dict[str, Json] = field(default_factory=dict)  # as graded, by name
     unconfirmed: list[str] = field(default_factory=list)  # tests that the judge has no say in
     failure: str = ""  # of the grader itself, which must never become a score
+    elsewhere: dict[str, Path] = field(default_factory=dict)  # as in `Submission`
     running: dict[Future[Outcome], Running] = field(default_factory=dict)
 
 
@@ -67,6 +68,7 @@ def _start(assignment: Assignment, student: str, folder: Path, runner: Runner) -
             return assessment
         result.notes = [as_text(note) for note in submission.notes]
         result.hold = as_text(" ".join(submission.doubts))
+        assessment.elsewhere = submission.elsewhere
         files: dict[str, Path | bytes] = {**submission.files}
         files |= submitted_files(assignment, submission.notebooks)
         for rebuilt in submission.notebooks:
@@ -118,7 +120,13 @@ def _take_in(assessment: Assessment, rebuilt: Rebuilt, outcome: Outcome) -> None
     result.answers |= {(notebook.name, name): answer for name, answer in work.items()}
     for question in notebook.questions():
         name = question.cell.name
-        if question.manual:
+        if question.manual and not work[name] and (files := assessment.elsewhere):
+            contents = sorted(digest_files({"": path}) for path in files.values())
+            result.answers[question.key] = digest_of([name, contents])
+            result.verdicts[question.key] = Verdict(
+                0, "", "", Cause.ELSEWHERE, as_text("\n".join(files))
+            )
+        elif question.manual:
             result.verdicts[question.key] = Verdict(None if work[name] else 0)
         else:
             answers = [work[answer.name] for answer in question.answers]

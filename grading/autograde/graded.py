@@ -7,6 +7,7 @@ from typing import Any
 import nh3
 
 from grading.assignments.model import Json, Role, as_notebook
+from grading.autograde.displays import Display, displays
 from grading.common.verdict import Verdict
 from grading.repair.reading import as_mapping, as_text, pictures
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
@@ -18,17 +19,18 @@ MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\\(?=href)|\](?=:|\((?!attachment:|data:i
 
 def graded_notebook(rebuilt: Rebuilt, outcome: Outcome) -> Json:
     """It holds no hidden test, so that nothing made from it can leak one."""
-    cells = [_cell(cell, outcome) for cell in rebuilt.cells]
+    shows = displays(rebuilt.notebook)
+    cells = [_cell(cell, outcome, shows.get(cell.name)) for cell in rebuilt.cells]
     return as_notebook(rebuilt.notebook.metadata, cells)
 
 
-def _cell(placed: RebuiltCell, outcome: Outcome) -> Json:
+def _cell(placed: RebuiltCell, outcome: Outcome, display: Display | None) -> Json:
     source, content = placed.source, placed.content
     cell: Json = dict(source.released) if source else {"id": placed.name, "metadata": {}}
     cell |= {"cell_type": content.cell_type, "source": content.text}
-    ladder: Json = {"answers": placed.answers}
+    ladder: Json = {"answers": placed.answers, "beside": display.beside if display else []}
     if content.cell_type == "code":
-        cell |= {"execution_count": None, "outputs": _outputs(placed, outcome)}
+        cell |= {"execution_count": None, "outputs": _outputs(placed, outcome, display)}
     elif source is None or source.is_answer:
         cell |= {
             "cell_type": "markdown",
@@ -40,12 +42,12 @@ def _cell(placed: RebuiltCell, outcome: Outcome) -> Json:
     return cell
 
 
-def _outputs(placed: RebuiltCell, outcome: Outcome) -> list[Json]:
-    if placed.source and placed.source.role in (Role.ILLUSTRATION, Role.GIVEN):
-        return placed.source.master["outputs"]
+def _outputs(placed: RebuiltCell, outcome: Outcome, display: Display | None) -> list[Json]:
+    """Never the author's, which a marker would take for the student's."""
     if placed.source and placed.source.role is Role.TEST:
         return [_verdict(outcome.verdicts[placed.name], placed.source.points)]
-    saved = placed.content.outputs if placed.keeps_outputs else []
+    is_redrawn = display and display.is_marked
+    saved = placed.content.outputs if placed.keeps_outputs and not is_redrawn else []
     return list(_cleaned([*saved, *outcome.outputs.get(placed.name, [])]))
 
 

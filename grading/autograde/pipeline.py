@@ -24,7 +24,7 @@ from grading.gradebook.database import open_gradebook, transaction
 from grading.gradebook.outdated import Today, to_grade
 from grading.gradebook.people import class_records
 from grading.gradebook.records import Record, read_records
-from grading.gradebook.renames import follow_assignment, follow_cells
+from grading.gradebook.renames import follow_assignment, follow_cells, with_past
 from grading.gradebook.results import mark_as_waiting, save_result
 from grading.gradebook.stock import record_replaced_answers
 from grading.lms.collect import collect
@@ -104,6 +104,7 @@ def _grade_pending(run: Run, db: sqlite3.Connection, today: Today, options: Opti
         record_replaced_answers(db, course, assignment, pending)
         run.messages += follow_cells(db, course, assignment)
         mark_as_waiting(db, assignment.name, pending)
+    assignment = with_past(db, assignment)
     folders = {student: course.submitted(student, assignment.name) for student in pending}
     with make_runner(course, assignment, options) as runner:
         finished = tqdm(assess(assignment, folders, runner), total=len(pending), **BAR)

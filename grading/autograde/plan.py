@@ -4,6 +4,7 @@ import builtins
 from functools import cache
 
 from grading.assignments.model import Assignment, Notebook, Role
+from grading.autograde.displays import displays
 from grading.repair.names import imports_in, modules_in, names_in
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
@@ -15,15 +16,18 @@ BUILTINS = frozenset(dir(builtins))
 def plan(rebuilt: Rebuilt) -> tuple[Step, ...]:
     """Illustrations and visible checks run for the student only if their code uses their names."""
     cells = [cell for cell in rebuilt.cells if _runs(cell)]
-    borrowed = _borrowed(cells)
+    shows = displays(rebuilt.notebook)
+    drawn = {name for name, display in shows.items() if display.is_marked}
+    borrowed = _borrowed(cells, drawn)
     by_hand = _by_hand(rebuilt.notebook)
     steps = []
     for cell in cells:
         if cell.name in borrowed:
             kind = Kind.BORROWED if cell.source and cell.source.role is Role.TEST else Kind.GIVEN
             steps.append(Step(f"{cell.name} (borrowed)", kind, borrowed[cell.name], shown=False))
-        if cell.source is None or cell.source.role is not Role.ILLUSTRATION:
-            steps.append(_step(cell, cell.name in by_hand))
+        if cell.source is None or cell.source.role is not Role.ILLUSTRATION or cell.name in drawn:
+            shown = cell.name in drawn or (cell.name in shows and not cell.keeps_outputs)
+            steps.append(_step(cell, cell.name in by_hand, shown))
     return tuple(steps)
 
 
@@ -48,7 +52,7 @@ def _runs(cell: RebuiltCell) -> bool:
     return cell.content.cell_type == "code" and "skip-execution" not in tags
 
 
-def _step(cell: RebuiltCell, by_hand: bool) -> Step:
+def _step(cell: RebuiltCell, by_hand: bool, shows_work: bool) -> Step:
     source, code = cell.source, cell.content.text
     if source is None:
         return Step(cell.name, Kind.STUDENT, code, shown=not cell.keeps_outputs)
@@ -57,7 +61,7 @@ def _step(cell: RebuiltCell, by_hand: bool) -> Step:
         kind = Kind.OPEN_TEST if "open-test" in source.tags else Kind.TEST
         return Step(cell.name, kind, master, points=source.points, by_hand=by_hand)
     if not source.is_answer and code == released:
-        return Step(cell.name, Kind.GIVEN, code, shown=False)
+        return Step(cell.name, Kind.GIVEN, code, shown=shows_work)
     return Step(
         cell.name,
         Kind.STUDENT,
@@ -65,7 +69,7 @@ def _step(cell: RebuiltCell, by_hand: bool) -> Step:
         released,
         by_hand=by_hand,
         solution=master,
-        shown=not cell.keeps_outputs,
+        shown=shows_work or not cell.keeps_outputs,
     )
 
 
@@ -87,10 +91,11 @@ def _by_hand(notebook: Notebook) -> set[str]:
     }
 
 
-def _borrowed(cells: list[RebuiltCell]) -> dict[str, str]:
+def _borrowed(cells: list[RebuiltCell], drawn: set[str]) -> dict[str, str]:
     """For each optional cell whose names another cell reads, the code that provides them."""
     names = [names_in(cell.content.text) for cell in cells]
-    optional = [bool(c.source and c.source.role in (Role.ILLUSTRATION, Role.TEST)) for c in cells]
+    roles = [c.source.role if c.source and c.name not in drawn else None for c in cells]
+    optional = [role in (Role.ILLUSTRATION, Role.TEST) for role in roles]
     binders: dict[str, list[int]] = {}
     for index, (binds, _) in enumerate(names):
         for name in binds:

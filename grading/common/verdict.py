@@ -12,6 +12,9 @@ class Cause(StrEnum):
     WRONG = "wrong"
     BLANK = "blank"
     BY_HAND = "by hand"
+    ELSEWHERE = (
+        "elsewhere"  # a written answer is blank, but may be in the files that `subject` lists
+    )
     # The rest hold the grade.
     PACKAGE = "package"  # the grader lacks it
     VERSION = "version"  # the grader's version of a package lacks something

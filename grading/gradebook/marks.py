@@ -1,5 +1,6 @@
 """Write what a person decides, here or in formgrader. Each decision first enters the history."""
 
+import re
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -112,8 +113,7 @@ def _set_comment(db: sqlite3.Connection, slot: Slot, text: str, who: str, at: st
     ours = item_lines(slot.mark, slot.rubric).splitlines()
     text = "\n".join(line for line in text.splitlines() if line.strip() not in ours)
     if slot.mark.reason:
-        before, _, after = text.rpartition(slot.mark.reason)
-        text = before + after
+        text = re.sub(rf"(?m)^{re.escape(slot.mark.reason)}$\n*", "", text, count=1)
     remark = text.strip()
     what = f"Commented: {remark}" if remark else "Removed the comment"
     put_mark(db, slot, replace(slot.mark, remark=remark), deed(who, Action.COMMENT, what, at))
@@ -129,13 +129,13 @@ def follow_answer(db: sqlite3.Connection, slot_id: str, old: tuple[str, str] | N
         return
     was = slot.place._replace(answer=old[0], files=old[1]) if old else events[-1].place
     mark = load_mark(events[-1].after)
-    if not was.holds_same_answer(slot.place):
-        if mark:
-            done = deed(LADDER, Action.SET_ASIDE, "Set the mark aside, as the answer changed")
-            history.append(db, was, done, mark.dump(), NO_MARK.dump())
-        if mark := _last_mark_on(slot.place, events):
-            done = deed(LADDER, Action.RESTORE, "Brought back the mark that this answer had")
-            history.append(db, slot.place, done, "{}", mark.dump(), slot.rubric.points(mark))
+    if mark and not was.holds_same_answer(slot.place):
+        done = deed(LADDER, Action.SET_ASIDE, "Set the mark aside, as the answer changed")
+        history.append(db, was, done, mark.dump(), NO_MARK.dump())
+        mark = NO_MARK
+    if not mark and (mark := _last_mark_on(slot.place, events)):
+        done = deed(LADDER, Action.RESTORE, "Brought back the mark that this answer had")
+        history.append(db, slot.place, done, NO_MARK.dump(), mark.dump(), slot.rubric.points(mark))
     fill_slot(db, slot, mark)
 
 

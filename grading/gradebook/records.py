@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from grading.common.verdict import Cause
+from grading.common.wording import some
 from grading.gradebook.history import stored_rubrics
 from grading.gradebook.scoring import NO_MARK, Loss, Mark, Rubric, load_mark
 
@@ -62,6 +63,11 @@ class Score:
         if self.auto not in (None, self.mark.auto) and (self.auto or 0) > self.manual:
             return f"was set to {self.manual:g} by hand, but its test now gives {self.auto:g}"
         return ""
+
+    @property
+    def may_be_elsewhere(self) -> list[str]:
+        """For a blank written answer, the other files that could hold it."""
+        return self.subject.split("\n") if self.cause is Cause.ELSEWHERE else []
 
     @property
     def losses(self) -> list[Loss]:
@@ -246,7 +252,7 @@ def read_records(
             max_score=max_score,
             notes=json.loads(row["notes"] or "[]"),
             unreadable=row["unreadable"] or "",
-            hold="" if load_mark(row["mark"]).accepted else row["hold"] or "",
+            hold="" if load_mark(row["mark"]).accepted else _hold(row["hold"], scores[row["id"]]),
             late_penalty=row["late_penalty"],
             packages=json.loads(row["packages"] or "[]"),
             outdated=row["outdated"] or "",
@@ -256,6 +262,15 @@ def read_records(
         )
         for row in rows(STUDENTS, "student.id")
     ]
+
+
+def _hold(recorded: str | None, scores: dict[tuple[str, str], Score]) -> str:
+    """A blank beside a scan is held until it is marked, or the submission is accepted."""
+    for score in scores.values():
+        if score.cause is Cause.ELSEWHERE and score.manual is None:
+            blank = f"A written answer is blank, and may be in {some(score.may_be_elsewhere, 5)}."
+            return f"{recorded or ''} {blank}".strip()
+    return recorded or ""
 
 
 def read_scores(

@@ -6,9 +6,10 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from grading.assignments.model import Assignment, Cell, Json, Role
+from grading.assignments.model import Assignment, Cell, Json, Past, Role
 from grading.common.digests import digest_of
 from grading.common.paths import Course
 from grading.gradebook.database import transaction
@@ -20,6 +21,8 @@ from grading.gradebook.structure import register, registered_cells
 Key = tuple[str, str]
 MARKED_ROLES = (Role.ANSWER, Role.WRITTEN, Role.TASK, Role.TEST)
 NUMBERED = re.compile(r"cell-\d+")  # an id that says only where the cell stands
+GRADED = "SELECT name FROM assignment WHERE id IN (SELECT assignment_id FROM submitted_assignment)"
+UNUSED = "(assignment, notebook, name) = (?, ?, ?) AND id NOT IN (SELECT cell FROM ladder_history)"
 FOLDERS = ("submitted", "attempts", "autograded", "feedback")
 
 
@@ -61,10 +64,12 @@ def follow_cells(db: sqlite3.Connection, course: Course, assignment: Assignment)
                 [books[old_book], old_book, name],
             )
         for old, new in pairs.items():
+            cell = cell_id(db, name, old)
+            (former,) = db.execute("SELECT former FROM ladder_cell WHERE id = ?", [cell]).fetchone()
+            db.execute("DELETE FROM ladder_cell WHERE " + UNUSED, [name, *new])
             db.execute(
-                "UPDATE ladder_cell SET notebook = ?, name = ?,"
-                " former = coalesce(former || char(10), '') || name WHERE id = ?",
-                [*new, cell_id(db, name, old)],
+                "UPDATE OR IGNORE ladder_cell SET notebook = ?, name = ?, former = ? WHERE id = ?",
+                [*new, json.dumps([*json.loads(former or "[]"), old]), cell],
             )
             if old[1] != new[1]:
                 notes.append(f"The cell {old[1]} is now {new[1]}. Its marks stay.")
@@ -79,13 +84,23 @@ def follow_cells(db: sqlite3.Connection, course: Course, assignment: Assignment)
     return notes
 
 
-def former_names(db: sqlite3.Connection, assignment: str) -> dict[Key, list[str]]:
-    """What renamed cells are called in work that was handed in earlier."""
-    rows = db.execute(
-        "SELECT notebook, name, former FROM ladder_cell WHERE assignment = ? AND former NOT NULL",
-        [assignment],
-    )
-    return {(notebook, name): former.split("\n") for notebook, name, former in rows}
+def with_past(db: sqlite3.Connection, assignment: Assignment) -> Assignment:
+    """So that repair knows work that was made from an earlier release."""
+    notebooks = []
+    for notebook in assignment.notebooks:
+        rows = db.execute(
+            "SELECT name, former, added FROM ladder_cell WHERE assignment = ? AND notebook = ?",
+            [assignment.name, notebook.name],
+        ).fetchall()
+        present = {cell.name for cell in notebook.cells}
+        former = [(*old, name) for name, olds, _ in rows for old in json.loads(olds or "[]")]
+        past = Past(
+            tuple({book for book, _, _ in former}),
+            {old: name for _, old, name in former if name in present},
+            frozenset(name for name, _, added in rows if added),
+        )
+        notebooks.append(notebook if past == notebook.past else replace(notebook, past=past))
+    return replace(assignment, notebooks=tuple(notebooks))
 
 
 def follow_assignment(db: sqlite3.Connection, course: Course, assignment: Assignment) -> list[str]:
@@ -114,9 +129,6 @@ def follow_assignment(db: sqlite3.Connection, course: Course, assignment: Assign
             [PARTICIPANT + new, PARTICIPANT + old],
         )
     return [f"{old} is now {new}. Its marks stay, and the students' folders have the new name."]
-
-
-GRADED = "SELECT name FROM assignment WHERE id IN (SELECT assignment_id FROM submitted_assignment)"
 
 
 def _is_renamed(db: sqlite3.Connection, course: Course, old: str, assignment: Assignment) -> bool:

@@ -5,6 +5,7 @@ import sqlite3
 
 from grading.assignments.model import Assignment, Cell, Notebook, Role
 from grading.gradebook.database import find_or_add, new_id, transaction
+from grading.gradebook.history import cell_id
 from grading.gradebook.marks import take_in_formgrader
 from grading.gradebook.records import GRADED_CELLS
 
@@ -57,10 +58,23 @@ def register(db: sqlite3.Connection, assignment: Assignment) -> None:
             find_or_add(db, "notebook", name=name, assignment_id=assignment_id)
         known = db.execute("SELECT id, name FROM notebook WHERE assignment_id = ?", [assignment_id])
         for notebook_id, name in known.fetchall():
-            _register_cells(db, notebook_id, notebooks.get(name, Notebook(name, {}, ())))
+            notebook = notebooks.get(name, Notebook(name, {}, ()))
+            _note_added_cells(db, assignment.name, notebook_id, notebook)
+            _register_cells(db, notebook_id, notebook)
             if name not in notebooks:
                 db.execute("DELETE FROM submitted_notebook WHERE notebook_id = ?", [notebook_id])
                 db.execute("DELETE FROM notebook WHERE id = ?", [notebook_id])
+
+
+def _note_added_cells(
+    db: sqlite3.Connection, assignment: str, notebook_id: str, notebook: Notebook
+) -> None:
+    rows = db.execute("SELECT name FROM source_cell WHERE notebook_id = ?", [notebook_id])
+    if known := {name for (name,) in rows}:
+        for cell in notebook.cells:
+            if "checksum" in cell.nbgrader and cell.name not in known:
+                added = cell_id(db, assignment, (notebook.name, cell.name))
+                db.execute("UPDATE ladder_cell SET added = 1 WHERE id = ?", [added])
 
 
 def _register_cells(db: sqlite3.Connection, notebook_id: str, notebook: Notebook) -> None:
@@ -94,12 +108,12 @@ def _register_cells(db: sqlite3.Connection, notebook_id: str, notebook: Notebook
 
 
 def _register_cell(db: sqlite3.Connection, notebook_id: str, cell: Cell, kind: str) -> str:
-    cell_id = find_or_add(db, "base_cell", name=cell.name, notebook_id=notebook_id, type=kind)
+    key = find_or_add(db, "base_cell", name=cell.name, notebook_id=notebook_id, type=kind)
     if kind == "SolutionCell":
-        db.execute("INSERT OR IGNORE INTO solution_cells (id) VALUES (?)", [cell_id])
+        db.execute("INSERT OR IGNORE INTO solution_cells (id) VALUES (?)", [key])
     else:
         db.execute(
             f"REPLACE INTO {TABLES[kind]} (id, max_score, cell_type) VALUES (?, ?, ?)",
-            [cell_id, cell.points, cell.released["cell_type"]],
+            [key, cell.points, cell.released["cell_type"]],
         )
-    return cell_id
+    return key

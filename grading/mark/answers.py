@@ -29,7 +29,7 @@ def needs_a_person(score: Score) -> bool:
     """Not what the grader decided, blanks included, unless someone has marked it all the same."""
     if score.auto is None or score.manual is None:
         return score.auto is None
-    return not score.is_test or bool(score.to_confirm)
+    return not score.is_test or score.mark.override is None or bool(score.to_confirm)
 
 
 def group(scores: Iterable[tuple[str, Score]]) -> list[Answer]:

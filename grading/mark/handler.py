@@ -15,9 +15,10 @@ from grading.assignments.model import Question
 from grading.common.errors import LadderError
 from grading.gradebook.database import explain, transaction
 from grading.gradebook.markers import THE_INSTRUCTOR, marker_with
+from grading.gradebook.records import Score
 from grading.mark.answers import Answer
 from grading.mark.changes import read_points
-from grading.mark.files import LinkedFile
+from grading.mark.files import LinkedFile, other_files
 from grading.mark.session import Session
 from grading.pages.questions import Work
 from grading.pages.render import render
@@ -131,10 +132,10 @@ class View(RequestHandler):
     def with_links(self, html: Markup) -> Markup:
         return self.session.files.link_photographs(html, partial(self.url, "file"))
 
-    def documents(self, student: str) -> list[tuple[str, str]]:
+    def documents(self, student: str, *scores: Score) -> list[tuple[str, str]]:
         """The ending and the address of each. Its name could give the student away."""
         found = []
-        for path in self.session.documents(student):
+        for path in other_files(self.session.course, self.session.assignment, student, *scores):
             kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
             key = self.session.files.put(LinkedFile(kind, path.read_bytes))
             found.append((path.suffix.lower(), self.url("file", key)))

@@ -23,7 +23,9 @@ class Pair:
 
     @property
     def disagrees(self) -> bool:
-        """In points, or in items where both markers used them."""
+        """In points, or in items where both markers used them. Settling it does not erase it."""
+        if self.settled:
+            return True
         one, other = (set(each.rubric.given(each.mark)) for each in (self.first, self.second))
         by_items = bool(one and other) and one != other
         return not self.is_waiting and (self.first.manual != self.second.manual or by_items)

@@ -9,21 +9,20 @@ from pathlib import Path
 from grading.assignments.load import load_assignment
 from grading.assignments.model import Assignment, Question
 from grading.common.errors import LadderError
-from grading.common.paths import Course, handed_in
+from grading.common.paths import Course
 from grading.common.settings import FILE
 from grading.gradebook import history
 from grading.gradebook.database import outside_version
 from grading.gradebook.marks import current_slot, put_mark, take_in_formgrader
-from grading.gradebook.records import Record, read_records
+from grading.gradebook.records import Record, Score, read_records
 from grading.gradebook.samples import read_sample
 from grading.lms.standing import update_standing
 from grading.mark.answers import Answer, group, needs_a_person
 from grading.mark.changes import Change
 from grading.mark.claims import Claims
-from grading.mark.files import LinkedFiles
+from grading.mark.files import LinkedFiles, other_files
 from grading.mark.sampling import Pair, pairs
 from grading.pages.feedback import is_stale, write_feedback
-from grading.repair.submission import DOCUMENT
 
 MANY = 100  # changed students, past which reading everyone is quicker
 LARGE_WORK = 1_000_000  # bytes
@@ -80,25 +79,22 @@ class Session:
         return self._records
 
     def answers(self, question: Question) -> list[Answer]:
-        key = question.key
+        scores = ((record, record.scores.get(question.key)) for record in self.records.values())
         return group(
-            (student, score)
-            for student, record in self.records.items()
-            if not record.unreadable and (score := record.scores.get(key)) and needs_a_person(score)
+            (record.student.id, score)
+            for record, score in scores
+            if score and not record.unreadable
+            if needs_a_person(score) or (record.hold and self._is_beside_a_scan(record, score))
         )
+
+    def _is_beside_a_scan(self, record: Record, score: Score) -> bool:
+        """Format 1 recorded the hold, but not which blanks it was for."""
+        if score.is_test or score.may_be_elsewhere:
+            return not score.is_test
+        return bool(other_files(self.course, self.assignment, record.student.id))
 
     def sample(self, question: Question, answers: list[Answer]) -> list[Pair]:
         return pairs(answers, read_sample(self.db, self.assignment.name, question.key))
-
-    def documents(self, student: str) -> list[Path]:
-        """The scans and photographs that came with a notebook. A proof may be in any of them."""
-        folder = self.course.submitted(student, self.assignment.name)
-        files = handed_in(folder) if folder.is_dir() else {}
-        return [
-            path
-            for key, path in files.items()
-            if DOCUMENT.search(key) and key not in self.assignment.files
-        ]
 
     def save(self, answer: Answer, change: Change, who: str) -> None:
         if change.mark != answer.score.mark:

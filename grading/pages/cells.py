@@ -30,12 +30,16 @@ def cell_html(cell: Json) -> Markup:
     pictures = Pictures(cell.get("attachments", {}))
     if cell["cell_type"] != "code":
         return Markup('<div class="prose">{}</div>').format(markdown(source, pictures))
-    outputs = cell["outputs"]
+    return code(shorten(source, LONGEST)) + outputs_html(cell)
+
+
+def outputs_html(cell: Json) -> Markup:
+    outputs, pictures = cell["outputs"], Pictures(cell.get("attachments", {}))
     shown = [_output(output, pictures) for output in outputs[:MOST_OUTPUTS]]
     if len(outputs) > MOST_OUTPUTS:
         shown.append(_preformatted(f"… and {len(outputs) - MOST_OUTPUTS:,} more outputs"))
     below = Markup('<div class="output">{}</div>').format(Markup().join(shown)) if shown else ""
-    return code(shorten(source, LONGEST)) + below + pictures.rest()
+    return below + pictures.rest()
 
 
 @lru_cache(maxsize=1024)

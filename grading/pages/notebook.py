@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from grading.assignments.model import Assignment, Cell, Json, as_notebook
 from grading.common.paths import Course
 from grading.gradebook.records import Record, Score, Status
+from grading.pages.account import account
 from grading.pages.questions import Work
 from grading.pages.render import count, number
+from grading.pages.shrinking import shrink_cells
 
 WAITING = {
     Status.NEEDS_ATTENTION: "Your instructor will look at this work before its score is final.",
@@ -29,9 +31,12 @@ def feedback_notebook(course: Course, assignment: Assignment, record: Record) ->
             if score.answer and question.answers != shown:
                 cells += map(_without_labels, work.cells(question))
             shown = question.answers
+    for (_, name), comment in () if record.unreadable else record.comments.items():
+        if comment.text:
+            cells.append(_markdown(iter([f"## From your marker, on {name}", comment.text])))
     cells = [cell | {"id": f"feedback-{index}"} for index, cell in enumerate(cells)]
     metadata = {"language_info": {"name": "python"}}
-    return json.dumps(as_notebook(metadata, cells), indent=1).encode()
+    return json.dumps(as_notebook(metadata, shrink_cells(cells)), indent=1).encode()
 
 
 def _summary(assignment: Assignment, record: Record) -> Iterator[str]:
@@ -40,6 +45,8 @@ def _summary(assignment: Assignment, record: Record) -> Iterator[str]:
         yield f"**No final score yet.** {WAITING.get(record.status, '')}"
     else:
         yield f"**Score: {number(record.score)} / {number(record.max_score)}**"
+    if record.given_score is not None:
+        yield f"It could not be read, so it was scored by hand. {record.mark.reason}"
     if record.outdated:
         yield "It is waiting to be graded, so any points below are from before a change."
     if record.late_penalty:
@@ -51,13 +58,19 @@ def _summary(assignment: Assignment, record: Record) -> Iterator[str]:
 def _verdict(title: str, score: Score) -> Iterator[str]:
     points = f"{number(score.points)} / {number(score.max_points)}"
     yield f"## {title}: {'not marked yet' if score.points is None else points}"
+    if score.to_confirm:
+        yield "These points are still to be confirmed."
     if score.message:
         yield f"**The automatic test says:** {_plain(score.message)}"
-    if score.is_test and score.manual is not None:
+    mark, (given, lost) = score.mark, account(score)
+    if mark.override is not None:
         yield "This score was set by hand."
-    if score.comment:
+    if given or lost or mark.remark or mark.reason:
         yield "**From your marker:**"
-        yield score.comment.replace("\n✓", "\n\n✓")
+    yield from (f"**{figure}** {words}" for figure, words in given)
+    yield from ["Where points were lost:"] if lost else []
+    yield from (f"**{figure}** {words}" for figure, words in lost)
+    yield from filter(None, [mark.remark, mark.reason])
     if score.extra_credit:
         yield f"Includes {count(score.extra_credit, 'point')} of extra credit."
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from grading.assignments.model import HEADING, Assignment, Cell, Json, Question
 from grading.common.paths import Course
-from grading.pages.cells import cell_html, code
+from grading.pages.cells import cell_html, code, outputs_html
 from grading.pages.pictures import Pictures
 from grading.pages.text import markdown
 from grading.repair.reading import as_text
@@ -59,25 +59,36 @@ class Work:
 
     def cells(self, question: Question) -> list[Json]:
         """The cells that answer a question, with those the student added to them."""
-        return Markup().join(map(cell_html, self._cells(question)))
+        names = {cell.name for cell in question.answers}
+        return [
+            cell | cell["metadata"].get("ladder", {}).get("original", {})
+            for cell in self._notebook(question)
+            if _answered(cell) in names
+        ]
+
+    def shown_by_others(self, question: Question) -> Markup:
+        """What the author's cells made of the student's work, such as a plot."""
+        return Markup().join(
+            outputs_html(cell)
+            for cell in self._notebook(question)
+            if question.cell.name in cell["metadata"].get("ladder", {}).get("beside", ())
+        )
 
     def is_blank(self, question: Question) -> bool:
         """Whether the answer, if there is one, must be in another file."""
         stubs = {cell.released["source"].strip() for cell in question.answers} | {""}
-        return all(as_text(cell["source"]).strip() in stubs for cell in self._cells(question))
+        return all(
+            as_text(cell["source"]).strip() in stubs and not cell.get("attachments")
+            for cell in self.cells(question)
+        )
 
-    def _cells(self, question: Question) -> list[Json]:
+    def _notebook(self, question: Question) -> list[Json]:
         if (name := question.notebook) not in self.graded:
             try:
                 self.graded[name] = json.loads((self.folder / f"{name}.ipynb").read_bytes())
             except (FileNotFoundError, ValueError):
                 self.graded[name] = {"cells": []}
-        names = {cell.name for cell in question.answers}
-        return [
-            cell | cell["metadata"].get("ladder", {}).get("original", {})
-            for cell in self.graded[name]["cells"]
-            if _answered(cell) in names
-        ]
+        return self.graded[name]["cells"]
 
 
 def _answered(cell: Json) -> str | None:

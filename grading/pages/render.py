@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from grading.pages.account import account
 from grading.pages.questions import model_answer, task
 from grading.pages.text import message, prose
 
@@ -26,7 +27,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(number=number, count=count, message=message, prose=prose)
-TEMPLATES.filters.update(task=task, model_answer=model_answer)
+TEMPLATES.filters.update(account=account, task=task, model_answer=model_answer)
 
 
 def render(template: str, **values: Any) -> bytes:

@@ -1,4 +1,4 @@
-"""Keep a feedback page small enough to send, however large the photographs in the work."""
+"""Keep feedback small enough to send, however large the photographs in the work."""
 
 import base64
 import io
@@ -7,6 +7,9 @@ import re
 import warnings
 
 from PIL import Image, ImageOps
+
+from grading.assignments.model import Json
+from grading.repair.reading import as_text
 
 MOST_BYTES = 3_000_000  # for all the large pictures and scans of a page
 LONGEST_SIDE = 1600  # pixels
@@ -31,6 +34,26 @@ def shrink_pictures(html: bytes) -> bytes:
         return tag % small if small else LEFT_OUT
 
     return LARGE.sub(shrink, html)
+
+
+def shrink_cells(cells: list[Json]) -> list[Json]:
+    """The same for the attachments of a notebook."""
+    bundles = [bundle for cell in cells for bundle in cell.get("attachments", {}).values()]
+    share = MOST_BYTES // max(1, len(bundles))
+
+    def shrink(bundle: Json) -> Json:
+        content = "".join(map(as_text, bundle.values()))
+        if len(content) <= share:
+            return bundle
+        small = _smaller(content.encode(), share)
+        return {"image/jpeg": small.decode()} if small else {"text/plain": "Too large to repeat."}
+
+    return [
+        cell | {"attachments": {name: shrink(each) for name, each in cell["attachments"].items()}}
+        if "attachments" in cell
+        else cell
+        for cell in cells
+    ]
 
 
 def _smaller(content: bytes, room: int) -> bytes:

@@ -39,7 +39,7 @@ def belongs_to(notebook: Notebook, handed: list[SubmittedCell], matches: Matches
     sure = {
         source
         for cell, source in matches.items()
-        if cell.grade_id == source.name or defines_answer(cell, source)
+        if is_labelled(cell, source, notebook) or defines_answer(cell, source)
     }
     answers = [cell for cell in notebook.cells if cell.is_answer]
     return max(
@@ -53,6 +53,11 @@ def familiar_cells(notebook: Notebook, handed: list[SubmittedCell]) -> set[Cell]
     """The source's cells that were handed in word for word."""
     texts = _indexes(notebook)[2]
     return {texts[text] for cell in handed if (text := squeeze(cell.text)) in texts}
+
+
+def is_labelled(cell: SubmittedCell, source: Cell, notebook: Notebook) -> bool:
+    """With the source cell's name, or one that it had before."""
+    return _indexes(notebook)[0].get(cell.grade_id) is source
 
 
 def is_blank(cell: SubmittedCell, source: Cell) -> bool:
@@ -88,8 +93,9 @@ def _squeeze(text: str) -> str:
 def _indexes(notebook: Notebook) -> tuple[dict[str, Cell], dict[str, Cell], dict[str, Cell]]:
     texts = {cell: squeeze(cell.released["source"]) for cell in notebook.cells}
     counts = Counter(texts.values())
+    named = {cell.name: cell for cell in notebook.cells}
     return (
-        {cell.name: cell for cell in notebook.cells},
+        {old: named[new] for old, new in notebook.past.renamed.items()} | named,
         {cell.released["id"]: cell for cell in notebook.cells},
         {text: cell for cell, text in texts.items() if text and counts[text] == 1},
     )

@@ -6,7 +6,14 @@ from dataclasses import replace
 from functools import cache
 
 from grading.assignments.model import Cell, Notebook, Role
-from grading.repair.matching import Matches, answer_names, defines_answer, is_blank, squeeze
+from grading.repair.matching import (
+    Matches,
+    answer_names,
+    defines_answer,
+    is_blank,
+    is_labelled,
+    squeeze,
+)
 from grading.repair.names import names_in, statements
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
@@ -108,7 +115,8 @@ def _given(
     differing = [cell for cell in copies if squeeze(cell.text) != squeeze(original.text)]
     edited = [cell for cell in differing if not cell.is_as_released()]
     if not edited:
-        return original, []
+        saved = copies[-1] if copies else original
+        return replace(original, outputs=saved.outputs, was_run=saved.was_run), []
     if source.role is Role.FREE:
         *_, last = edited
         return replace(last, cell_type="code"), []
@@ -141,11 +149,15 @@ def _notes_on_structure(
         return []
     notes = []
     needed = (Role.GIVEN, Role.FREE, Role.TEST)
-    if lost := [cell.name for cell in notebook.cells if cell.role in needed and not copies[cell]]:
+    absent = [cell.name for cell in notebook.cells if cell.role in needed and not copies[cell]]
+    if lost := [name for name in absent if name not in notebook.past.added]:
         notes.append(f"Missing cells were put back: {', '.join(lost)}.")
     if repeated := [c.name for c in notebook.cells if c.role in needed and len(copies[c]) > 1]:
         notes.append(f"Repeated cells were run once: {', '.join(repeated)}.")
-    if any(source.is_answer and cell.grade_id != source.name for cell, source in matches.items()):
+    if any(
+        source.is_answer and not is_labelled(cell, source, notebook)
+        for cell, source in matches.items()
+    ):
         notes.append("Some cells had lost their labels, and were recognised by their content.")
     order = list(dict.fromkeys(matches[cell] for cell in handed if cell in matches))
     if order != [cell for cell in notebook.cells if copies[cell]]:

@@ -30,6 +30,7 @@ class Submission:
     notebooks: list[Rebuilt] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # why the right grade cannot be known
+    elsewhere: dict[str, Path] = field(default_factory=dict)  # could hold a written answer
 
 
 def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submission:
@@ -64,8 +65,8 @@ def read_submission(assignment: Assignment, files: dict[str, Path]) -> Submissio
     if unread:
         _allow_for_documents(submission, {key: own[key] for key in unread})
     unknown = [key for key in own if key not in notebooks and not IS_READ.search(key)]
-    if elsewhere := [key for key in (*unknown, *foreign) if key not in attached | damaged.keys()]:
-        _hold_blank_writing(submission, elsewhere)
+    elsewhere = (key for key in (*unknown, *foreign) if key not in attached | damaged.keys())
+    submission.elsewhere = {key: own[key] for key in elsewhere}
     _offer_stray_writing(submission, [v for each in versions.values() for v in each.values()])
     submission.files = _with_first_names(submission.files | {key: own[key] for key in foreign})
     return submission
@@ -77,11 +78,6 @@ def _allow_for_documents(submission: Submission, documents: dict[str, Path]) -> 
     contents = sorted(digest_files({"": path}) for path in documents.values())  # an LMS renames
     for rebuilt in submission.notebooks:
         rebuilt.documents = " ".join(contents)
-
-
-def _hold_blank_writing(submission: Submission, files: list[str]) -> None:
-    if any(rebuilt.blank_writing() for rebuilt in submission.notebooks):
-        submission.doubts.append(f"A written answer is blank, and may be in {some(files, 5)}.")
 
 
 def _offer_stray_writing(submission: Submission, versions: list[Rebuilt]) -> None:
@@ -150,7 +146,7 @@ def _choose(notebook: Notebook, versions: dict[str, Rebuilt], submission: Submis
                 f"{key} was graded, but {others} has different answers. "
                 "Accept this, or remove the wrong file and grade again."
             )
-    elif key != usual:
+    elif key not in (usual, *(f"{name}.ipynb" for name in notebook.past.names)):
         submission.notes.append(f"{usual} had another name, and was recognised by its content.")
     # Code finds its data and modules beside the notebook, wherever that was.
     folder = f"{PurePosixPath(key).parent}/"

@@ -48,7 +48,8 @@ CREATE TABLE ladder_cell (  -- a cell, through all its renamings
     id INTEGER PRIMARY KEY,
     assignment TEXT, notebook TEXT, name TEXT,
     clues TEXT,   -- JSON: what it can be recognised by
-    former TEXT,  -- its earlier names, one to a line
+    former TEXT,  -- JSON: its earlier notebooks and names
+    added INTEGER,  -- whether the notebook was first registered without it
     UNIQUE (assignment, notebook, name)
 );
 CREATE TABLE ladder_history (

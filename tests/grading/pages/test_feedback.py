@@ -14,6 +14,7 @@ from grading.gradebook.marks import save_comment, save_mark, save_students
 from grading.gradebook.records import Student
 from grading.gradebook.results import Result, save_result
 from grading.pages.feedback import write_feedback
+from grading.pages.notebook import feedback_notebook
 from tests.grading.builders import NAME, answered, source_cells, write_source
 from tests.grading.pages.classroom import FIRST, SECOND, Classroom
 
@@ -150,6 +151,7 @@ def test_large_photographs_and_scans_give_a_small_page(room, kind):
     room.hand_in("ada", notebook=notebook)
     page = room.feedback("ada")
     assert len(page) < 3_100_000
+    assert len(feedback_notebook(room.course, room.assignment, room.record("ada"))) < 3_100_000
     shown = re.findall(r'src="data:image/jpeg;base64,([^"]+)"', page)
     sizes = [Image.open(io.BytesIO(base64.b64decode(each))).size for each in shown]
     assert sizes == [(1200, 900)] * 2 if kind == "image/png" else page.count("Too large") == 2
