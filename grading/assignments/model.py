@@ -19,7 +19,8 @@ POINTS = re.compile(r" *\([\d.]+ points?\)$")
 SOLUTION = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)^[^\n]*END SOLUTION", re.DOTALL | re.MULTILINE)
 MARKERS = re.compile(r"(?m)^.*(BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME|(BEGIN|END) SOLUTION).*\n?")
 RUBRIC_TITLE = re.compile(r"^[#* ]*Rubric[*: ]*$", re.MULTILINE | re.IGNORECASE)
-RUBRIC_ITEM = re.compile(r"^[#\s]*[-*] +\((-?[\d.]+)\) +(.+(?:\n +\S.*)*)", re.MULTILINE)
+RUBRIC_ITEM = re.compile(r"(?m)^\s*[-*] +\((-?[\d.]+)\) +(.+(?:\n +(?![-*] +\(-?[\d.]+\))\S.*)*)")
+COMMENT_SIGN = re.compile(r"(?m)^[ \t]*#+")
 LABEL = re.compile(r"\s*\[label:\s*(.+)\]$", re.IGNORECASE)
 
 
@@ -120,7 +121,7 @@ class Question:
 
     @cached_property
     def _items(self) -> list[tuple[float, str]]:
-        items = RUBRIC_ITEM.findall("".join(self._solution()[1:]))
+        items = RUBRIC_ITEM.findall(COMMENT_SIGN.sub("", "".join(self._solution()[1:])))
         return [(float(points), " ".join(text.split())) for points, text in items]
 
     def _solution(self) -> list[str]:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
 from grading.assignments.load import load_assignment
+from grading.assignments.model import Cell, Question
 from grading.autograde.pipeline import grade
 from grading.autograde.summary import summarise
 from grading.common.errors import LadderError
@@ -180,3 +181,17 @@ def test_another_assignment_with_the_same_ids_takes_no_marks(room):
 def test_marks_on_a_removed_question_are_announced(room):
     write_source(room.course.root, source_cells()[:-3])
     assert "proof has left the source" in summarise(grade(room.course, NAME))
+
+
+def test_a_rubric_in_a_functions_comments_keeps_its_items_apart():
+    source = """def draw():
+    ### BEGIN SOLUTION
+    plot()
+    # Rubric
+    # - (2) One bar for
+    #   each group. [label: The chart]
+    # - (1) Names the axis.
+    ### END SOLUTION"""
+    question = Question(NAME, answer := Cell({"source": source}, {}), "", (answer,))
+    assert question.rubric == [(2, "One bar for each group."), (1, "Names the axis.")]
+    assert question.labels == {"One bar for each group.": "The chart"}

@@ -11,6 +11,7 @@ def test_every_task_has_answers_of_each_kind(assignment):
         (answer,) = question.answers
         if question.manual:
             assert question.rubric, question.title
+            assert len(question.labels) == len(question.rubric), question.title
             continue
         kinds = {entry["kind"] for entry in samples[answer.name]}
         function = "def " in answer.released["source"]

@@ -103,5 +103,5 @@ def test_from_the_students_keyboard_to_formgrader(browser, course, lab):
     assert (record.auto_score, record.notes) == (1, [])
     page.goto(lab.format(f"formgrader/submissions/{copy}/"))
     expect(page.locator("body")).to_contain_text("return a / b")
-    expect(page.locator(".ladder-note").last).to_contain_text("The 80% includes patients")
+    expect(page.locator(".ladder-note", has_text="Rubric")).to_contain_text("The 80% includes")
     expect(page.locator("#risk-ratio-test")).to_have_attribute("placeholder", "1")
