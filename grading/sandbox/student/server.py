@@ -41,7 +41,7 @@ class Server(Peer):
             "has": names.__contains__,
             "look up": lambda name: [names[name]] if name in names else [],
             "close figures": shell.close_figures,
-            "modules": _installed_modules,
+            "modules": self._new_modules,
             "getattr": getattr,
             "setattr": setattr,
             "delattr": delattr,
@@ -53,6 +53,7 @@ class Server(Peer):
         }
         _hide_the_grader()
         import_from("")
+        self._preloaded = len(sys.modules)
         shell.take_over()
         seed_everything(0)
 
@@ -105,6 +106,12 @@ class Server(Peer):
             return super().take_apart(value)
         return "object", self.export(value), kind, _equals_anything(value)
 
+    def _new_modules(self) -> list[str]:
+        """What the notebook has imported, apart from the files beside it."""
+        new = list(sys.modules.items())[self._preloaded :]
+        files = {name: getattr(module, "__file__", None) for name, module in new}
+        return [name for name, file in files.items() if file and not file.startswith(os.getcwd())]
+
     def _run(self, code: str, owner: str, allowance: int, stop_at: int | None) -> tuple[Any, ...]:
         error, value = self.shell.execute(code, owner, allowance, stop_at)
         outputs, events = self.shell.outputs, self.shell.obstacles.events
@@ -118,11 +125,6 @@ def _as_printed(value: object) -> float | None:
     with suppress(Exception):
         return float(repr(value)) if isinstance(value, Number) else None
     return None
-
-
-def _installed_modules() -> list[str]:
-    files = {name: getattr(module, "__file__", None) for name, module in list(sys.modules.items())}
-    return [name for name, file in files.items() if file and not file.startswith(os.getcwd())]
 
 
 def _hide_the_grader() -> None:
