@@ -1,5 +1,6 @@
 """The way in: a pool that runs jobs behind a proven seal."""
 
+import errno
 import os
 import sys
 import threading
@@ -104,6 +105,8 @@ class Runner:
             try:
                 fault = find_leaks(lambda job: self.submit(job).result(), self._environment.folder)
             except OSError as error:
+                if error.errno == errno.ENOSPC:
+                    raise
                 fault = str(error).removeprefix("OSError: ")
         if fault:
             raise LadderError(f"Submissions cannot be sealed here: {fault}.\n{REMEDY}")

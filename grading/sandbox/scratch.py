@@ -69,7 +69,8 @@ class Scratch:
 
     def check_space(self) -> None:
         if shutil.disk_usage(self.folder).free < 2**20:
-            raise OSError(errno.ENOSPC, "The temporary folder is full", tempfile.gettempdir())
+            remedy = f"Free some space in {tempfile.gettempdir()}, or set TMPDIR."
+            raise OSError(errno.ENOSPC, f"The temporary folder is full. {remedy}")
 
     def _give_to(self, user: int) -> None:
         for top in (self.work, self.originals):

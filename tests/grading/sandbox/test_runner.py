@@ -115,3 +115,9 @@ def test_code_is_parsed_by_one_thread_only(grade, monkeypatch):
 def test_the_grader_itself_loads_no_numerical_library():
     code = "import sys, grading.sandbox.runner; assert not {'numpy', 'IPython'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_full_disk_is_not_taken_for_a_broken_seal(monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(OSError, match="set TMPDIR"), Runner():
+        pass
