@@ -19,7 +19,9 @@ POINTS = re.compile(r" *\([\d.]+ points?\)$")
 SOLUTION = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)^[^\n]*END SOLUTION", re.DOTALL | re.MULTILINE)
 MARKERS = re.compile(r"(?m)^.*(BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME|(BEGIN|END) SOLUTION).*\n?")
 RUBRIC_TITLE = re.compile(r"^[#* ]*Rubric[*: ]*$", re.MULTILINE | re.IGNORECASE)
-RUBRIC_ITEM = re.compile(r"(?m)^\s*[-*] +\((-?[\d.]+)\) +(.+(?:\n +(?![-*] +\(-?[\d.]+\))\S.*)*)")
+RUBRIC_ITEM = re.compile(
+    r"(?m)^[#\s]*[-*] +\((-?[\d.]+)\) +(.+(?:\n +(?![-*] +\(-?[\d.]+\))\S.*)*)"
+)
 COMMENT_SIGN = re.compile(r"(?m)^[ \t]*#+")
 LABEL = re.compile(r"\s*\[label:\s*(.+)\]$", re.IGNORECASE)
 

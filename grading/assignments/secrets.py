@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from grading.assignments.contents import Closed, contents
-from grading.assignments.model import Assignment, Cell, Json, Notebook
+from grading.assignments.model import LABEL, Assignment, Cell, Json, Notebook
 
 MARKER = re.compile(
     r"^[^\w\n]*(?:[#=%-] *(?i:begin|start|end)|BEGIN|START|END)(?:[^\w\n]|_)*"
@@ -150,7 +150,8 @@ def _hidden(cell: Cell, solution: str) -> dict[Kind, set[str]]:
 
 def _lines(source: str) -> set[str]:
     lines = (line for line in source.splitlines() if not (MARKER.match(line) or IMPORT.match(line)))
-    return {bare_source(BULLET.sub("", line)) for line in lines} - {""}
+    # A rubric item's label is no secret, and a copy of the item may lack it.
+    return {bare_source(LABEL.sub("", BULLET.sub("", line))) for line in lines} - {""}
 
 
 def is_source_notebook(text: str) -> bool:
