@@ -57,7 +57,7 @@ function drop(key) {
 }
 
 async function load(address, options = {}, purpose = "") {
-  const held = [find(".reading"), ahead].filter(Boolean);
+  const held = [find(".reading"), find(".reference"), ahead].filter(Boolean);
   const headers = { "Already-Held": held.map(({ id }) => id).join(" "), "Ladder-Purpose": purpose };
   const response = await fetch(address, { ...options, headers });
   const text = await response.text();
@@ -105,7 +105,8 @@ async function swap({ page, reading, ok }) {
     else if (!savesItself(field)) drafts.set(field.id, field.value);
     else if (!ok) notice += ` You wrote: ${field.value}`;
   }
-  if (reading && document.contains(reading)) {
+  if (reading && find(".reference")?.id === page.querySelector(".reference").id) {
+    if (reading !== find(".reading")) find(".reading").replaceWith(reading);
     for (const part of ["header", ".panel"]) find(part).replaceWith(page.querySelector(part));
     Object.assign(find("main").dataset, { address, seen: state });
   } else {
