@@ -32,9 +32,10 @@ PAUSE = 1.0  # mean seconds between keys: faster than anyone reads a proof
 TIME_A_KEY = """key => new Promise(done => {
   const start = performance.now();
   new MutationObserver((_, observer) => {
+    if (document.body.ariaBusy === "true") return;
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
-  }).observe(document.body, {childList: true, subtree: true});
+  }).observe(document.body, {attributeFilter: ["aria-busy"]});
   document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 })"""
 
