@@ -12,10 +12,8 @@ class Cause(StrEnum):
     WRONG = "wrong"
     BLANK = "blank"
     BY_HAND = "by hand"
-    ELSEWHERE = (
-        "elsewhere"  # a written answer is blank, but may be in the files that `subject` lists
-    )
     # The rest hold the grade.
+    ELSEWHERE = "elsewhere"  # a blank written answer may be in the files that `subject` lists
     PACKAGE = "package"  # the grader lacks it
     VERSION = "version"  # the grader's version of a package lacks something
     SEAL = "seal"  # the answer needs a program, the network, the keyboard or a file elsewhere

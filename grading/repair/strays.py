@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from grading.assignments.model import Cell, Notebook, Role
-from grading.repair.matching import Matches, squeeze
+from grading.repair.matching import squeeze
 from grading.repair.names import MAX_LENGTH, statements
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
@@ -22,20 +22,21 @@ SENTENCE, EXPLANATION = 40, 100  # characters
 MOST_STRAYS = 50
 
 
-def stray_writing(
-    notebook: Notebook, handed: list[SubmittedCell], matches: Matches
-) -> Iterator[SubmittedCell]:
+def stray_writing(rebuilt: Rebuilt) -> Iterator[SubmittedCell]:
     """Whatever the student wrote that could be a written answer."""
-    for index, cell in enumerate(handed):
-        source = matches.get(cell)
+    notebook = rebuilt.notebook
+    tasks = {cell.name for cell in notebook.cells if cell.role is Role.TASK}
+    taken = {cell.content for cell in rebuilt.cells if cell.answers in tasks}
+    for index, cell in enumerate(rebuilt.handed):
+        source = rebuilt.matches.get(cell)
         given = source.released if source else {}
         pictures = cell.attachments.keys() - given.get("attachments", {}).keys()
-        if cell.text == given.get("source") and not pictures:
+        if cell in taken or (cell.text == given.get("source") and not pictures):
             continue
         if cell.locked and (source is None or cell.is_as_released()):
             continue  # it is from an earlier release
         lines = cell.text[:MAX_LENGTH].split("\n")
-        own = "\n".join(line for line in lines if line.strip() not in _known_lines(notebook))
+        own = "\n".join(line for line in lines if _letters(line) not in _known_lines(notebook))
         if pictures and not (source and source.role is Role.WRITTEN):
             yield replace(cell, text=own)
         elif _could_answer(own, cell, source, is_at_the_top=index < 2):
@@ -116,4 +117,9 @@ def _as_prose(cell: SubmittedCell) -> SubmittedCell:
 def _known_lines(notebook: Notebook) -> set[str]:
     texts = [cell.master["source"] for cell in notebook.cells if cell.is_code]
     texts += [cell.released["source"] for cell in notebook.cells]
-    return {line.strip() for text in texts for line in text.split("\n")} - {""}
+    return {_letters(line) for text in texts for line in text.split("\n")} - {""}
+
+
+def _letters(line: str) -> str:
+    """An editor, or a later release, may have changed the spacing."""
+    return "".join(line.split())

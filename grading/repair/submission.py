@@ -82,7 +82,7 @@ def _allow_for_documents(submission: Submission, documents: dict[str, Path]) -> 
 
 def _offer_stray_writing(submission: Submission, versions: list[Rebuilt]) -> None:
     if boxes := [(rebuilt, box) for rebuilt in submission.notebooks for box in unanswered(rebuilt)]:
-        strays = [cell for v in versions for cell in stray_writing(v.notebook, v.handed, v.matches)]
+        strays = [cell for version in versions for cell in stray_writing(version)]
         strays += text_files(submission.files)
         if names := [box.name for rebuilt, box in boxes if offer(rebuilt, box, strays)]:
             note = f"The marker sees the text added elsewhere, as the answer to {some(names)}."
