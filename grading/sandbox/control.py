@@ -1,5 +1,6 @@
 """Run the author's solution as a control, to learn what the judge can do with each test."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -8,6 +9,8 @@ from grading.sandbox.attempts import Request, Run
 from grading.sandbox.events import Event
 from grading.sandbox.job import TESTS, Kind, Obstacle, Step
 from grading.sandbox.script import Lost, written_for_the_judge
+
+ASSERTS = re.compile(r"\b(assert|raise)\b")
 
 
 @dataclass
@@ -76,8 +79,11 @@ def with_outputs(request: Request, written: set[str]) -> Request:
 
 
 def _usual(steps: tuple[Step, ...], events: set[Event]) -> frozenset[Event]:
+    """Writing to stderr is harmless noise only in a test that has another way to fail."""
     authors = {step.name for step in steps if step.kind is not Kind.STUDENT}
-    return frozenset(each for each in events if each.step in authors and each.kind != "many calls")
+    telling = {(step.name, "stderr") for step in steps if not ASSERTS.search(step.code)}
+    telling |= {(step.name, "many calls") for step in steps}
+    return frozenset(each for each in events if each.step in authors and each[:2] not in telling)
 
 
 def _stops(solution: Run, steps: tuple[Step, ...], test: Step) -> Obstacle | None:
@@ -86,7 +92,7 @@ def _stops(solution: Run, steps: tuple[Step, ...], test: Step) -> Obstacle | Non
         return Obstacle(test.name, Cause.SOLUTION, "a `!` line")
     if solution.verdicts[test.name].cause in (None, Cause.BLANK):
         return None
-    for step in steps[steps.index(test) :: -1]:
+    for step in [test, *(s for s in steps[steps.index(test) :: -1] if s.kind not in TESTS)]:
         for obstacle in sorted(solution.obstacles):
             if obstacle.step == step.name:
                 is_package = obstacle.cause is Cause.PACKAGE

@@ -98,6 +98,11 @@ PLOTS = Ordinary(
             assert len(plt.gca().patches) == 12 and plt.gca().get_xlabel()
             """,
         ),
+        "colours": Task(
+            "dots = plt.scatter([1, 2, 3], [2, 4, 8], c=[0, 1, 2])",
+            "dots = plt.scatter([1, 2, 3], [2, 4, 8])",
+            "assert len(dots.get_facecolors()) == 3",  # so only once it is drawn
+        ),
         "bars": Task(
             "def bars(ax, means):\n    ax.bar(means.index, means)",
             "def bars(ax, means):\n    ax.barh(means.index, means)",
@@ -221,7 +226,11 @@ OBJECTS = Ordinary(
             "def depth(n): return 1 + depth(n - 1)",
             "assert depth(900) == 900",
         ),
-        "magic": Task("def one(): return 1", "def one(): return 0", "%timeit -n1 -r1 assert one()"),
+        "magic": Task(
+            "def one(): return 1",
+            "def one(): return 0",
+            "timing = %timeit -o -q -n 1 -r 3 assert one()\nassert len(timing.all_runs) == 3",
+        ),
     },
     {
         "out.txt": "42",  # left by the author's run

@@ -40,7 +40,7 @@ class Server(Peer):
             "run": self._run,
             "has": names.__contains__,
             "look up": lambda name: [names[name]] if name in names else [],
-            "close figures": shell.close_figures,
+            "close figures": shell.figures.close,
             "modules": self._new_modules,
             "getattr": getattr,
             "setattr": setattr,

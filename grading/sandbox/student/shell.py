@@ -21,11 +21,11 @@ from traitlets.config import Config
 
 from grading.sandbox.outputs import Outputs
 from grading.sandbox.student.by_hand import watch_solvers
+from grading.sandbox.student.figures import Figures
 from grading.sandbox.student.obstacles import Obstacles
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\binstall\b")
-WARNERS = ("warnings", "_py_warnings", "logging")
 SCRIPTS = ("bash", "sh", "script", "python", "python3")
 
 
@@ -84,6 +84,7 @@ class Shell(InteractiveShell):
     owner = ""  # of that cell: "test", "student" or "given"
     outputs = Outputs(0)
     obstacles = Obstacles()
+    figures = Figures()
     on_statement: Callable[[int], None] = staticmethod(lambda number: None)
     _error: BaseException | None = None
     _statement, _stop_at = 0, None
@@ -119,6 +120,8 @@ class Shell(InteractiveShell):
         self.capture(allowance)
         self.owner, self._error, self._statement, self._stop_at = owner, None, 0, stop_at
         self.on_statement(0)
+        if owner == "test":
+            self.figures.draw_those_in(self.user_ns.get(name) for name in re.findall(r"\w+", code))
         if self.history_manager:  # some tests read `In`; `run_cell` would keep much more
             self.history_manager.store_inputs(self.execution_count, code)
         result = self.run_cell(code)
@@ -150,26 +153,21 @@ class Shell(InteractiveShell):
                 result.error_in_exec = self._error = None
         return False
 
-    def close_figures(self) -> bool:
-        """As the end of a cell would, but without drawing them. Return whether there were any."""
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        if are_open := bool(pyplot and pyplot.get_fignums()):
-            sys.modules["matplotlib.pyplot"].close("all")
-        return are_open
-
     def _skip_unseen_figures(self) -> None:
         if not self.outputs.left:
-            self.outputs.cut |= self.close_figures()
+            self.outputs.cut |= self.figures.close()
 
     def notice_stderr(self) -> None:
         """A test that writes there fails. Warnings and what an answer writes cost nothing."""
+        is_logged = False
         for frame, _ in traceback.walk_stack(None) if self.owner == "test" else ():
             owner = self._owners.get(frame.f_code.co_filename)
-            if owner == "student" or frame.f_globals.get("__name__") in WARNERS:
-                return
-            if owner:
+            module = str(frame.f_globals.get("__name__"))
+            if owner and owner != "student":
                 self.obstacles.events.add(("stderr", ""))
+            if owner or module.endswith("warnings") or (is_logged and module != "logging"):
                 return
+            is_logged = module == "logging"
 
     def transform_cell(self, raw_cell: str) -> str:
         self.code = super().transform_cell(raw_cell)
@@ -208,7 +206,8 @@ class Shell(InteractiveShell):
 
         def time_once(line: str, cell: str | None = None) -> Any:
             """Repeating would use up the cell's time."""
-            return timeit("-n1 -r1 " + re.sub(r"^(\s*-[nr] ?\d+)+", "", line), cell)
+            once = "-n1 -r1 " + re.sub(r"^((?:\s*-[a-z]\b)*?)(\s*-[nr] ?\d+)+", r"\1", line)
+            return timeit(line if self.owner == "test" else once, cell)
 
         self.register_magic_function(time_once, "line_cell", "timeit")
         self.register_magic_function(lambda line: None, "line", "matplotlib")  # always inline

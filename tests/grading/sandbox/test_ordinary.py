@@ -224,7 +224,9 @@ def test_a_pass_is_confirmed_in_a_folder_that_never_saw_the_test(grade):
     ("test", "points"),
     [
         ("if x != 2: print('wrong', file=sys.stderr)", 0),
-        ("print('always', file=sys.stderr)", 1),  # or nobody could pass
+        ("print('always', file=sys.stderr); assert x", 1),  # or nobody could pass
+        ("print('FAILED' if x != 2 else 'OK', file=sys.stderr)", 0),
+        ("import logging\nif x != 2: logging.error('wrong')", 0),
         ("if x != 2: warnings.warn('odd')", 1),
         ("get_ipython().run_cell_magic('capture', '', 'assert x == 2')", 0),
     ],

@@ -72,6 +72,7 @@ def test_programs_and_the_keyboard_have_no_effect_but_a_note(grade, line, note):
         "%matplotlib inline\nx = 1",
         "%%time\nx = 1",
         "%timeit -n 100000 sum(range(10**6))\nx = 1",
+        "timing = %timeit -o -q -n 9 -r 3 sum(range(9))\nx = len(timing.all_runs)",
         "%load_ext autoreload\n%autoreload 2\nx = 1",
         "import asyncio\nx = await asyncio.sleep(0, 1)",
         "from concurrent.futures import ThreadPoolExecutor as P\nx = P(2).submit(int, 1).result()",
