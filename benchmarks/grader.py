@@ -15,6 +15,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import nbformat
@@ -98,15 +99,15 @@ def new_class(folder: Path, name: str, students: int) -> Course:
     return course
 
 
-def ladder(course: Course, *arguments: str, cores: int = 2) -> float:
+def ladder(course: Course, *arguments: str) -> float:
     start = time.perf_counter()
-    if start_ladder(course, *arguments, cores=cores).wait():
+    if start_ladder(course, *arguments).wait():
         sys.exit(f"ladder {' '.join(arguments)} failed")
     return time.perf_counter() - start
 
 
-def start_ladder(course: Course, *arguments: str, cores: int = 2) -> psutil.Popen:
-    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+def start_ladder(course: Course, *arguments: str) -> psutil.Popen:
+    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
     command = ["taskset", "-c", allowed, sys.executable, "-m", "grading", *arguments]
     return psutil.Popen(command, cwd=course.root, stdout=subprocess.DEVNULL)
 
@@ -136,11 +137,10 @@ def compare(name: str, students: int, folder: Path) -> None:
     course = new_class(folder / "ladder", name, students)
     first = ladder(course, "grade", name)
     rerun = ladder(course, "grade", name)
-    one_core = ladder(course, "grade", name, "--force", cores=1)
     stock = stock_per_student(course, name, folder / "stock")
     print(
         f"| {name} | {students} | {stock:.1f} s | {first / students * 1000:.0f} ms "
-        f"| {stock * students / first:.0f}x | {stock * students / one_core:.0f}x "
+        f"| {stock * students / first:.0f}x "
         f"| {rerun:.2f} s ({rerun / first:.0%}) |",
         flush=True,
     )
@@ -193,15 +193,16 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             function(name, students, Path(folder))
 
-    print("| Assignment | Class | Stock | Ladder | Two cores | One core | Rerun |")
-    print("| --- " * 7 + "|")
-    for name in args.names or [*NAMES, *ORDINARY]:
+    print("| Assignment | Class | Stock | Ladder | Speed-up | Rerun |")
+    print("| --- " * 6 + "|")
+    for name in args.names or NAMES:
         measure(compare, name, args.students)
     if not args.names:
-        for name in (NAMES[0], *ORDINARY):
-            measure(compare, name, 30)
+        measure(compare, NAMES[0], 30)
+        for name, students in product(ORDINARY, (100, 30)):
+            measure(compare, name, students)
         print("\n| Students | Time each | Peak memory |\n| --- | --- | --- |")
-        for students in (args.students, 10 * args.students):
+        for students in (100, 1000):
             measure(scale, NAMES[0], students)
         print("\n| Command | Time |\n| --- | --- |")
         measure(commands, NAMES[0], args.students)
