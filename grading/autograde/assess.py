@@ -97,8 +97,10 @@ def _gather(assignment: Assignment, assessment: Assessment, runner: Runner) -> N
 
 def _reordering(running: Running, outcome: Outcome) -> Reordering:
     reordering = Reordering(running.job.steps)
+    stopped = {name for name, shown in outcome.outputs.items() if any("ename" in o for o in shown)}
+    stopped -= {cell.name for cell in running.rebuilt.cells if cell.is_blank}
     for failure in failures(running.rebuilt, running.job.steps, outcome):
-        reordering.consider(failure.test, failure.needs)
+        reordering.consider(failure.test, failure.needs, stopped)
     return reordering
 
 

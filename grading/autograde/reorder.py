@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from dataclasses import dataclass, field, replace
 
 from grading.autograde.dependencies import Needs
@@ -11,7 +12,8 @@ from grading.sandbox.job import TESTS, Kind, Outcome, Step
 
 BUILTINS = frozenset(dir(builtins))
 NOTE = "It needed {} from another place in the notebook. Restart and run all before handing in."
-MOST_SUPPLIED = 100  # names, for each cell
+MOST_SUPPLIED = 100  # names or statements, for each cell
+CHANGED_IN_PLACE = re.compile(r"(?m)^(\w+)(?:\[.*=|\.(?:update|append|add|sort)\(|\..*inplace)")
 
 
 @dataclass
@@ -19,20 +21,27 @@ class Reordering:
     steps: tuple[Step, ...]
     inserted: dict[int, dict[str, None]] = field(default_factory=dict)  # code, by where it runs
     supplied: dict[str, set[str]] = field(default_factory=dict)  # missing names, by test
-    replaced: dict[str, list[str]] = field(default_factory=dict)  # later definitions, by test
+    replaced: dict[str, list[str]] = field(default_factory=dict)  # the code that a person must see
 
-    def consider(self, test: int, needs: Needs) -> None:
+    def consider(self, test: int, needs: Needs, stopped: set[str]) -> None:
+        """`stopped` names the cells that ended with an error."""
         supplied = self._restore_imports(test)
+        resumed = []
         for index in sorted(needs.cells):
-            if self.steps[index].kind is Kind.STUDENT:
-                supplied |= self._supply(self.steps[index].code, index, set())
+            if (step := self.steps[index]).kind is Kind.STUDENT:
+                supplied |= (missing := self._supply(step.code, index, set()))
+                lines = [ast.unparse(node) for node in statements(step.code)][:MOST_SUPPLIED]
+                if step.name in stopped and len(lines) > 1 and not missing:
+                    resumed.append(f"# Run on past its error:\n{step.code}")
+                    for line in lines:
+                        self._insert(line, index + 1)
         for code in (later := self._later_definitions(test, needs.names - supplied)):
             self._supply(code, test, set())
             self._insert(code, test)
         if supplied:
             self.supplied[self.steps[test].name] = supplied
-        if later:
-            self.replaced[self.steps[test].name] = later
+        if later or resumed:
+            self.replaced[self.steps[test].name] = resumed + later
 
     def new_steps(self) -> tuple[Step, ...]:
         steps = []
@@ -76,12 +85,13 @@ class Reordering:
         return ""
 
     def _later_definitions(self, test: int, names: set[str]) -> list[str]:
-        """The student's cells below the test that bind its names, until a later task does."""
+        """The student's cells below the test that change its names, until a later task does."""
         found = []
         for step in self.steps[test + 1 :]:
             if step.kind is Kind.STUDENT:
                 names = names - names_in(step.solution).binds
                 own = names_in(step.code).binds - names_in(imports_in(step.code)).binds
+                own |= set(CHANGED_IN_PLACE.findall(step.code))
                 found += [step.code] if names & own else []
         return found
 
@@ -111,5 +121,5 @@ def _binding(name: str, code: str) -> str:
 def _held(old: Verdict, new: Verdict, later: list[str]) -> Verdict:
     earns = "may pass" if new.points is None else f"earns {new.points:g}"
     code = "\n\n".join(later)[:2000]
-    why = f"It {earns} with this, from below the test:\n\n{code}\n\nAs it stands:\n{old.detail}"
+    why = f"It {earns} with this too:\n\n{code}\n\nAs it stands:\n{old.detail}"
     return undecided(why, Cause.ORDER)

@@ -12,14 +12,15 @@ from grading.gradebook.records import Record, Score, Status
 NAMES_SHOWN = 8
 BY_HAND = "Decide in `ladder mark {name}`."
 FINDINGS = {
-    Cause.PACKAGE: "the code needs {subject}. Install it, and grade again.",
+    Cause.PACKAGE: "the code needs {subject}. Install it, and grade again. If it is the "
+    "student's own file, ask for it.",
     Cause.VERSION: "the code needs another version of {subject}, or has a typo. " + BY_HAND,
     Cause.SEAL: "the answer needs {subject}, which the sandbox forbids. " + BY_HAND,
     Cause.MACHINE: "grading was disturbed by {subject}. Grade again.",
     Cause.TIME: "the notebook ran out of time. Raise the [limits] in ladder.toml, and grade again.",
     Cause.SOLUTION: "the author's solution needs {subject} too. Change that test or its set-up, "
     "and grade again.",
-    Cause.ORDER: "the answer passes only with a definition from below the test. " + BY_HAND,
+    Cause.ORDER: "the answer passes only with code from below its test or an error. " + BY_HAND,
     Cause.UNCONFIRMED: "the answer passes in its own process, but not under the judge. " + BY_HAND,
     Cause.UNDECIDED: "a test gave no score. " + BY_HAND,
 }
@@ -70,7 +71,8 @@ def _packages(run: Run) -> Iterator[str]:
     counts = Counter(package for record in run.records for package in record.packages)
     for package, count in counts.most_common(20):
         verb = "imports" if count == 1 else "import"
-        yield f"{_students(count)} {verb} {package}, which is not installed here."
+        who = some([_who(r) for r in run.records if package in r.packages], NAMES_SHOWN)
+        yield f"{_students(count)} {verb} {package}, which is not installed here ({who})."
 
 
 def _problems(run: Run) -> Iterator[str]:

@@ -20,7 +20,7 @@ class Cause(StrEnum):
     MACHINE = "machine"
     TIME = "time"  # of the notebook as a whole
     SOLUTION = "solution"  # the author's own answer is stopped too
-    ORDER = "order"  # the answer passes with a definition from further down
+    ORDER = "order"  # it passes with code from below the test, or from below an error
     UNCONFIRMED = "unconfirmed"  # it passed in the student's process, but not under the judge
     UNDECIDED = "undecided"
 

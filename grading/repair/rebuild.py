@@ -1,6 +1,7 @@
 """Rebuild a notebook from the source's cells, the student's answers and the cells they added."""
 
 import ast
+import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
@@ -17,6 +18,8 @@ from grading.repair.matching import (
 from grading.repair.names import names_in, statements
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
+
+FENCE = re.compile(r"(?m)^```.*")
 
 
 def rebuild(notebook: Notebook, handed: list[SubmittedCell], matches: Matches) -> Rebuilt:
@@ -89,6 +92,10 @@ def _answer(
         notes.append(f"The cell {source.name} appears {len(copies)} times; {rule}.")
     if not written and _only_it_defines(rebuilt.notebook, source):
         code = [cell for cell in handed if cell.cell_type == "code" and not is_blank(cell, source)]
+        added = (
+            cell for cell in handed if cell.cell_type != "code" and cell not in rebuilt.matches
+        )
+        code[:0] = [SubmittedCell(FENCE.sub("", cell.text)) for cell in added if not cell.locked]
         if written := [cell for cell in code if defines_answer(cell, source)][-1:]:
             notes.append(f"The answer to {source.name} was found in another cell.")
     if not written and not copies and handed:

@@ -12,7 +12,7 @@ from grading.repair.names import MAX_LENGTH, statements
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
 
-TEXT_FILE = re.compile(r"\.(txt|text|md|markdown|rst)$", re.IGNORECASE)
+TEXT_FILE = re.compile(r"(?i)(?<!requirements)(?<!constraints)\.(txt|text|md|markdown|rst)$")
 DETAILS = re.compile(r"(?im)^\W{,9}(name|student|id|netid|email|date|collaborator)[^:\n]{,12}:.*")
 REMARK = re.compile(r"""(?:\#[^\n]*\s*)+|("{3}|'{3}).*?(?:\1|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
 LABEL = re.compile(r"(?im)^\W{,9}(answer|proof|reply|(task|question|exercise|q) ?\d+)\W+\w.* \S")

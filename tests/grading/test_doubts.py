@@ -46,6 +46,17 @@ CODE = {
         {"necessity-test": f"import operator\n{RATIO}"},
         Cause.ORDER,
     ),
+    "corrected in place": (
+        f"share = {{'of': 0}}\n{HEAD}return share['of'] - b / a",
+        {"necessity-test": "share['of'] = 1"},
+        Cause.ORDER,
+    ),
+    "called above its definition": (f"print(necessity(1, 1))\n{GOOD}", {}, Cause.ORDER),
+    "unused file of their own": (f"open('notes.csv')\n{GOOD}", {}, Cause.ORDER),
+    "an error and wrong": (f"open('notes.csv')\n{BAD}", {}, 0),
+    "module not handed in": ("from absent import necessity", {}, Cause.PACKAGE),
+    "old pandas": (f"import pandas\n{HEAD}pandas.DataFrame().iteritems()", {}, Cause.VERSION),
+    "looks around and wrong": (f"!ls -l\n{BAD}", {}, 0),
     "spoilt below": (GOOD, {"necessity-test": BAD}, 3),
     "wrong twice": (BAD, {"necessity-test": BAD + "0"}, 0),
     "kills itself": (f"import os\n{HEAD}os.kill(os.getpid(), 9)", {}, Cause.MACHINE),
@@ -80,7 +91,7 @@ BLANKS = {
     "details": lambda nb: nb.add("**Name:** A B C\nStudent ID: 12\nDate: 1 May", "setup", "raw"),
     "note on code": typed_into("average", "# the mean\n{0}  # NumPy adds these up and divides"),
     "old code": typed_into("average", "{0}\n# total = sum(value for value in values if value)"),
-    "data": lambda nb: {"mine.csv": b"1,2"},
+    "data": lambda nb: {"mine.csv": b"1,2", "requirements.txt": b"numpy"},
 }
 
 
@@ -128,9 +139,9 @@ def test_the_marker_sees_the_evidence(run):
 
 def test_the_summary_groups_holds_by_cause(run):
     summary = summarise(run)
-    assert "3 students: the code needs absent. Install it, and grade again." in summary
-    assert "7 students import absent" in summary
-    assert "2 students: the answer passes only with a definition from below" in summary
+    assert "4 students: the code needs absent. Install it, and grade again." in summary
+    assert "8 students import absent" in summary
+    assert "5 students: the answer passes only with code from below" in summary
     assert "Needs your attention" not in summary
 
 

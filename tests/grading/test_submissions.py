@@ -157,6 +157,12 @@ def answered_in_a_new_cell_and_the_stub_left(nb):
     nb.add(RIGHT["necessity"], "necessity-test")
 
 
+@case(9, "another cell", Status.NEEDS_MARKING)
+def answered_in_a_markdown_cell(nb):
+    nb["necessity"]["source"] = answered(nb.course, {})["cells"][4]["source"]
+    nb.add(f"```python\n{RIGHT['necessity']}\n```", "necessity", "markdown")
+
+
 @case(9, "locked cell setup")
 def import_typed_into_a_locked_cell(nb):
     nb["setup"]["source"] += "\nimport statistics\nCERTAIN = 2"

@@ -18,6 +18,7 @@ AUDITED = {
     **dict.fromkeys(["socket.getaddrinfo", "socket.gethostbyname", "socket.connect"], "network"),
     "subprocess.Popen": "process",
 }
+LEFT_PANDAS = "append applymap as_matrix backfill iteritems ix lookup mad pad ravel swapaxes"
 
 
 class Obstacles:
@@ -63,6 +64,8 @@ class Obstacles:
             case AttributeError(obj=ModuleType() as module, name=str(name)):
                 is_absent = _is_installed(module.__name__) and name not in vars(module)
                 return ("version", module.__name__.partition(".")[0]) if is_absent else None
+            case AttributeError(name=str(name)) if name in LEFT_PANDAS.split():
+                return ("version", "pandas") if "pandas" in type(error.obj).__module__ else None
             case AttributeError(name=None) if error.__traceback__:  # as NumPy words a removal
                 *_, (frame, _) = traceback.walk_tb(error.__traceback__)
                 package = frame.f_globals.get("__name__", "")

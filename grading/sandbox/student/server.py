@@ -30,7 +30,6 @@ class Server(Peer):
     def __init__(self, channel: Channel, shell: Shell) -> None:
         super().__init__(channel)
         self.shell = shell
-        names = shell.user_ns
         self.references |= {
             "error": lambda handle, kind: self.proxy(handle, lambda: kind.__new__(kind)),
             "iterator": lambda advance: iter(advance, object()),
@@ -38,8 +37,8 @@ class Server(Peer):
         }
         self.operations |= {
             "run": self._run,
-            "has": names.__contains__,
-            "look up": lambda name: [names[name]] if name in names else [],
+            "has": shell.user_ns.__contains__,
+            "look up": self._look_up,
             "close figures": shell.figures.close,
             "modules": self._new_modules,
             "getattr": getattr,
@@ -105,6 +104,11 @@ class Server(Peer):
         if isinstance(value, FUNCTIONS) or (codec_of(kind) and not self.is_exported(kind)):
             return super().take_apart(value)
         return "object", self.export(value), kind, _equals_anything(value)
+
+    def _look_up(self, name: str) -> list[object]:
+        if name not in (names := self.shell.user_ns):
+            self.shell.obstacles.explain(NameError(name=name))
+        return [names[name]] if name in names else []
 
     def _new_modules(self) -> list[str]:
         """What the notebook has imported, apart from the files beside it."""

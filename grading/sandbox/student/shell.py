@@ -26,6 +26,7 @@ from grading.sandbox.student.obstacles import Obstacles
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\binstall\b")
+ONLY_SHOWS = re.compile(r"(ls|dir|pwd|cat|head|tail|wc|echo|which|date|pip list)\b[^>|;&\n]*")
 SCRIPTS = ("bash", "sh", "script", "python", "python3")
 
 
@@ -194,11 +195,11 @@ class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
         if INSTALLS.search(cmd):
             self.obstacles.events.add(("install", ""))
-        else:
+        elif not ONLY_SHOWS.fullmatch(cmd.strip()):
             self.obstacles.notice("command")
 
     def getoutput(self, cmd: str, *_: object, **__: object) -> SList:
-        self.system(cmd)
+        self.obstacles.notice("command")
         return SList()
 
     def _replace_magics(self) -> None:
