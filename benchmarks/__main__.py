@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
-for name in ("grader", "marking", "notebooks", "counterfactuals", "coverage", "sliders"):
+NAMES = "grader marking notebooks counterfactuals scaling standard_errors coverage sliders"
+
+for name in NAMES.split():
     print(f"\n## {name}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -10,7 +10,6 @@ From 100,000 rows, the goal is 5 times DoWhy's speed for a linear model, and at 
 plain NumPy's time for any other.
 """
 
-import inspect
 import subprocess
 import sys
 import timeit
@@ -20,7 +19,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import bernoulli, norm
 
-from course import SCM, Study, variables
+from course import SCM, Study, variables, with_parents
 
 try:
     import networkx as nx
@@ -39,17 +38,6 @@ SHAPES = [(1_000_000, 3), (300_000, 8), (100_000, 3), (100_000, 20), (100_000, 1
 SHAPES += [(50_000, 4), (10_000, 100), (1_000, 10), (1, 3), (1, 20)]
 CURVES = {"linear": lambda x: x, "tanh": np.tanh, "abs": np.abs}  # abs leaves overhead in full view
 GOAL_ROWS, LEAST_SPEED_UP, MOST_OVER_NUMPY = 100_000, 5, 1.5
-
-
-def with_parents(function, parents):
-    """An equation whose arguments have these names."""
-
-    def equation(**values):
-        return function(*(values[name] for name in parents))
-
-    kind = inspect.Parameter.KEYWORD_ONLY
-    equation.__signature__ = inspect.Signature([inspect.Parameter(name, kind) for name in parents])
-    return equation
 
 
 def random_graph(width, curve):
@@ -72,7 +60,7 @@ def ladder_model(graph):
     for name, (parents, mean) in graph.items():
         parts[f"U_{name}"] = norm()
         additive = lambda *values, mean=mean: mean(*values[:-1]) + values[-1]  # noqa: E731
-        parts[name] = with_parents(additive, [*parents, f"U_{name}"])
+        parts[name] = with_parents([*parents, f"U_{name}"], additive)
     return SCM(**parts)
 
 
@@ -156,7 +144,7 @@ def timings(ours, theirs, plain):
 def chain_of_coins(length):
     parts = {f"U{i}": bernoulli(0.1) for i in range(length)} | {"V0": lambda U0: U0}
     for i in range(1, length):
-        parts[f"V{i}"] = with_parents(lambda v, u: v ^ u, [f"V{i - 1}", f"U{i}"])
+        parts[f"V{i}"] = with_parents([f"V{i - 1}", f"U{i}"], lambda v, u: v ^ u)
     last = f"V{length - 1}"
     return lambda: SCM(**parts).see(V0=1, **{last: 1}).imagine(V0=0).E(last)
 

@@ -12,7 +12,8 @@ from course import plots
 from course.bounds.study import Study
 from course.checks import Mistake, expect
 from course.equations.inverses import invertible
+from course.equations.parents import with_parents
 from course.language.expressions import variables
 from course.scm import SCM
 
-__all__ = ["SCM", "Mistake", "Study", "expect", "invertible", "plots", "variables"]
+__all__ = ["SCM", "Mistake", "Study", "expect", "invertible", "plots", "variables", "with_parents"]

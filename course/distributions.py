@@ -70,11 +70,16 @@ class Distribution:
         values: np.ndarray,
         weights: np.ndarray,
         pieces: Sequence[Piece] = (),
-        sampled: bool = False,
+        effective_sample_size: float = math.inf,
+        islands: np.ndarray | None = None,
     ) -> None:
+        """Sampled values are independent, or else in `islands` that are independent."""
         self.values, self.weights, self.pieces = values[weights > 0], weights[weights > 0], pieces
-        self.exact = not sampled
-        self.effective_sample_size = float(1 / (weights**2).sum()) if sampled else math.inf
+        self.exact, self.effective_sample_size = (
+            effective_sample_size == math.inf,
+            effective_sample_size,
+        )
+        self._islands = None if islands is None else islands[weights > 0]
         self.name = "the answer"
 
     @cached_property
@@ -84,14 +89,14 @@ class Distribution:
         numbers = self._numbers()
         parts = self.weights * numbers
         mean = parts.sum() + sum(piece.share * piece.moments()[0] for piece in self.pieces)
-        # If the least likely values still add to the sum, it does not converge.
-        if not math.isfinite(mean) or abs(parts[self.weights < 1e-250]).sum() > 1e-12:
-            raise ValueError(
-                f"{self.name} has no finite mean: it can be infinite, or its tails are too heavy. "
-                "Ask for a probability, or for distribution(...).quantile(0.5)."
-            )
         if not self.exact and np.isin(numbers, (0, 1)).all():
             return self._probability(mean, numbers)
+        if not math.isfinite(mean) or self._diverges(mean, numbers):
+            raise ValueError(
+                f"{self.name} has no finite mean that can be found: it can be infinite, or "
+                "its tails are too heavy. "
+                "Ask for a probability, or for distribution(...).quantile(0.5)."
+            )
         return self._estimate(mean, numbers)
 
     @cached_property
@@ -99,6 +104,8 @@ class Distribution:
         """The standard deviation."""
         squares = (self._numbers() - self.mean) ** 2
         variance = self.weights @ squares
+        if self._diverges(variance, squares):
+            return Estimate(math.inf, 0 if self.exact else math.inf, self.effective_sample_size)
         for piece in self.pieces:
             mean, within = piece.moments()
             variance += piece.share * (within + (mean - self.mean) ** 2)
@@ -208,5 +215,31 @@ class Distribution:
         return Estimate(min(max(share, 0), 1), error, self.effective_sample_size)
 
     def _estimate(self, mean: float, numbers: np.ndarray) -> Estimate:
-        error = 0 if self.exact else np.linalg.norm(self.weights * (numbers - mean))
-        return Estimate(mean, float(error), self.effective_sample_size)
+        return Estimate(mean, self._error(mean, numbers), self.effective_sample_size)
+
+    def _error(self, mean: float, numbers: np.ndarray) -> float:
+        if self.exact:
+            return 0
+        parts = self.weights * (numbers - mean)
+        if self._islands is None:
+            return float(np.linalg.norm(parts))
+        # An island pulls the mean towards itself, so leave each out in turn (the jackknife).
+        shares = np.bincount(self._islands, self.weights)
+        return float(np.linalg.norm(np.bincount(self._islands, parts) / (1 - shares)))
+
+    def _diverges(self, mean: float, numbers: np.ndarray) -> bool:
+        """Whether the least likely values still add to the mean, or its largest terms stand out."""
+        if self.exact:
+            parts = abs(self.weights * numbers)
+            return bool(parts[self.weights < 1e-250].sum() > 1e-12 * parts.sum())
+        parts = abs(self.weights * (numbers - mean))
+        far = parts[self.weights < 1e-13 / len(parts)].sum()
+        if not far <= self._error(mean, numbers) + 1e-9 * abs(mean):
+            return True
+        count = min(200, len(parts) // 10)
+        if count < 20 or not (top := np.sort(np.partition(parts, -count)[-count:]))[
+            0
+        ] > 1e-13 * abs(mean):
+            return False
+        # Hill's estimate of their Pareto shape. Well above a half, no standard error holds.
+        return bool(np.log(top / top[0]).mean() > 0.65 and top[-1] > 3 * top[-20])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +27,13 @@ if TYPE_CHECKING:
 Quantity = Expression | str  # A string is the name of a variable.
 MOST_SAMPLES = 10**7
 MOST_CELLS = 10**9
+
+
+class _Default(int):
+    """A default that can be told from the same number, given by the caller."""
+
+
+_SAMPLES, _SEED = _Default(SAMPLES), _Default(0)
 
 
 class Query:
@@ -78,15 +87,21 @@ class Query:
 
     @solver
     def P(
-        self, /, *events: Expression, samples: int = SAMPLES, seed: int | None = 0, **values: Value
+        self,
+        /,
+        *events: Expression,
+        samples: int = _SAMPLES,
+        seed: int | None = _SEED,
+        **values: Value,
     ) -> Estimate:
         """The probability that all these events hold: `P(Y == 1)`, `P(Y > 0, X=1)`."""
-        if not events and not values:
-            raise ValueError("P needs an event, as in P(Y == 1).")
-        whole, *others = as_events(events, values)
-        for other in others:
-            whole = whole & other
-        return self._answer(event(whole), samples, seed).chance_of(1)
+        for name, value in (("samples", samples), ("seed", seed)):
+            if not isinstance(value, _Default) and self._has(name):
+                raise ValueError(
+                    f"{name}= could mean the variable or the option. For the variable, write "
+                    f'P(variables("{name}") == ...). For the option, write E(event, {name}=...).'
+                )
+        return self._answer(all_of(events, values), samples, seed).chance_of(1)
 
     @solver
     def distribution(
@@ -204,8 +219,7 @@ class Query:
     def _answer(
         self, quantity: Quantity, samples: int, seed: int | None, moments_only: bool = False
     ) -> Distribution:
-        _check_count("samples", samples, 100, MOST_SAMPLES)
-        check_seed(seed)
+        check_sampling(samples, seed)
         quantity = self._checked(quantity).under(self.action)
         network = Network(self.mechanisms, self.evidence, [quantity])
         answer = engines.distribution(network, samples, seed, moments_only)
@@ -235,11 +249,25 @@ class Query:
         self._check_names(*action)
         return {name: self._checked(value) for name, value in as_action(action).items()}
 
+    def _has(self, name: str) -> bool:
+        return name in self.mechanisms.equations or name in self.mechanisms.noise
+
     def _check_names(self, *names: str) -> None:
-        parts = self.mechanisms
         for name in names:
-            if name not in parts.equations and name not in parts.noise:
-                raise notation.unknown(name, [*parts.equations, *parts.noise])
+            if not self._has(name):
+                raise notation.unknown(name, [*self.mechanisms.equations, *self.mechanisms.noise])
+
+
+def all_of(events: Iterable[Expression], values: Mapping[str, Value]) -> Expression:
+    """The event that all these events hold, and that these variables have these values."""
+    if not (found := as_events(events, values)):
+        raise ValueError("P needs an event, as in P(Y == 1).")
+    return event(reduce(operator.and_, found))
+
+
+def check_sampling(samples: object, seed: object) -> None:
+    _check_count("samples", samples, 100, MOST_SAMPLES)
+    check_seed(seed)
 
 
 def check_seed(seed: object) -> None:

@@ -12,6 +12,7 @@ from course.distributions import Distribution
 from course.intervals import Interval
 from course.language.expressions import Expression
 from course.progress import hand_in
+from course.topics.rows import EachRow
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 OPENING = """\
@@ -32,7 +33,16 @@ This page is made from docstrings by `python -m tests.reference`. The examples s
 >>> from course.plots import *
 ```"""
 SECTIONS = {
-    "Models": [course.variables, Expression, course.SCM, course.invertible, Estimate, Distribution],
+    "Models": [
+        course.variables,
+        Expression,
+        course.SCM,
+        course.with_parents,
+        course.invertible,
+        EachRow,
+        Estimate,
+        Distribution,
+    ],
     "Studies": [course.Study, Interval],
     "Pictures, in `course.plots`": [getattr(plots, n) for n in plots.__all__ if not n.isupper()],
     "Checks": [checks.check, checks.expect, checks.require, checks.Mistake, hand_in],
@@ -70,7 +80,7 @@ def members(thing):
 
 
 def arguments(thing):
-    if not callable(thing) or thing in (Estimate, Distribution, Expression):
+    if not callable(thing) or thing in (Estimate, Distribution, Expression, EachRow):
         return ""
     signature = inspect.signature(thing)
     bare = [

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 KINDS = ("experiment", "observed", "instrument")
+WORDS = dict.fromkeys(("yes", "y", "true", "1"), 1) | dict.fromkeys(("no", "n", "false", "0"), 0)
 
 
 def complete_rows(frame: DataFrame, columns: list[str]) -> DataFrame:
@@ -32,12 +33,31 @@ def complete_rows(frame: DataFrame, columns: list[str]) -> DataFrame:
     return rows
 
 
-def count(rows: DataFrame, x: str, y: str, z: str | None, by: list[str]) -> dict[Hashable, dict]:
-    """For each stratum, a table of counts for each level of z. None stands for "no such column"."""
+def read_row_weights(rows: DataFrame, column: str) -> np.ndarray:
+    weights = rows[column].to_numpy()
+    if (
+        weights.dtype.kind not in "iuf"
+        or not np.isfinite(weights.sum())
+        or weights.min() < 0
+        or not weights.any()
+    ):
+        raise ValueError(f"The weights in {column!r} must be finite numbers from 0 up, not all 0.")
+    return weights.astype(float) / weights.sum()
+
+
+def count(
+    rows: DataFrame, x: str, y: str, z: str | None, by: list[str], weights: np.ndarray | None
+) -> dict[Hashable, dict]:
+    """For each stratum, a table of counts for each level of z. None stands for "no such column".
+
+    With weights, the tables hold shares of the whole.
+    """
+    if weights is not None:
+        rows, weights = rows[weights > 0], weights[weights > 0]
     cell = 2 * _binary(rows, x) + _binary(rows, y)
     keys = by + ([] if z is None else [z])
     if not keys:
-        return {None: {None: _table(cell)}}
+        return {None: {None: _table(cell, weights)}}
     groups = rows.groupby(keys, observed=True)
     require_few_groups(groups.ngroups)
     strata: dict[Hashable, dict] = {}
@@ -45,7 +65,8 @@ def count(rows: DataFrame, x: str, y: str, z: str | None, by: list[str]) -> dict
         values = [_native(value) for value in (key if len(keys) > 1 else [key])]
         level = None if z is None else values.pop()
         label = tuple(values) if len(values) > 1 else next(iter(values), None)
-        strata.setdefault(label, {})[level] = _table(cell[positions])
+        own = None if weights is None else weights[positions]
+        strata.setdefault(label, {})[level] = _table(cell[positions], own)
     return strata
 
 
@@ -66,19 +87,25 @@ def read_kind(kind: str | None, z: str | None) -> str:
 
 
 def _binary(rows: DataFrame, column: str) -> np.ndarray:
-    ones, zeros = rows[column] == 1, rows[column] == 0
+    values = rows[column]
+    if values.dtype.kind not in "biuf":
+        values = values.astype(object).map(
+            lambda x: WORDS.get(x.strip().lower(), x) if isinstance(x, str) else x
+        )
+    ones, zeros = values == 1, values == 0
     others = rows[column][~(ones | zeros)]
     if len(others):
         example = _native(others.iloc[0])
         raise ValueError(
-            f"The column {column!r} holds {example!r}, but must hold only 0 and 1. Recode it, "
-            f"as in frame[{column!r}].map({{...}}), keeping missing values missing."
+            f"The column {column!r} holds {example!r}, but must hold only 0 and 1, or yes and no. "
+            f"Recode it, as in frame[{column!r}].map({{...}}), keeping missing values missing."
         )
     return ones.to_numpy(dtype=int)
 
 
-def _table(cell: np.ndarray) -> Table:
-    return Table(np.bincount(cell, minlength=4).reshape(2, 2).astype(float), counted=True)
+def _table(cell: np.ndarray, weights: np.ndarray | None) -> Table:
+    cells = np.bincount(cell, weights, minlength=4).reshape(2, 2)
+    return Table(cells.astype(float), counted=weights is None)
 
 
 def _native(value: Hashable) -> Hashable:

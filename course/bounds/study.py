@@ -90,6 +90,7 @@ class Study(Question):
         strata: str | Sequence[str] | None = None,
         *,
         kind: str | None = None,
+        weights: str | None = None,
         assume: Iterable[str] | None = None,
         max_harm: float | None = None,
         confidence: float | None = None,
@@ -97,7 +98,8 @@ class Study(Question):
         """Count a table with a row for each person. Incomplete rows are left out, and reported.
 
         `x`, `y`, `z` and `strata` name columns, and questions may use those names too. `kind` is
-        "experiment", "observed" (the default) or "instrument" (the default with `z`).
+        "experiment", "observed" (the default) or "instrument" (the default with `z`). X and Y hold
+        0 and 1, or yes and no. `weights` names a column of row weights, and rules out `confidence`.
 
         >>> import pandas as pd
         >>> people = pd.DataFrame({"drug": [1, 1, 0, 0, 0], "cured": [1, 1, 1, 0, None]})
@@ -107,12 +109,20 @@ class Study(Question):
         kind, assumed = frames.read_kind(kind, z), reading.read_assumptions(assume)
         by = [] if strata is None else [strata] if isinstance(strata, str) else list(strata)
         roles = {x: "X", y: "Y"} | ({} if z is None else {z: "Z"})
-        rows = frames.complete_rows(frame, [x, y, *([] if z is None else [z]), *by])
-        counts = frames.count(rows, x, y, z, by)
+        if weights is not None and confidence is not None:
+            raise ValueError(
+                "Weights do not say how many people were counted, which a confidence interval "
+                "needs. Leave out confidence=, or if they are counts, repeat each row that often."
+            )
+        rows = frames.complete_rows(frame, [x, y, *(c for c in (z, weights) if c is not None), *by])
+        shares = None if weights is None else frames.read_row_weights(rows, weights)
+        counts = frames.count(rows, x, y, z, by, shares)
+        totals = {label: sum(x.total for x in each.values()) for label, each in counts.items()}
+        sizes = totals if weights is not None and by else None
         parts = {label: frames.as_stratum(each, kind, assumed) for label, each in counts.items()}
         labels = {"stratified_by": tuple(by), "roles": roles, "left_out": len(frame) - len(rows)}
         study = cls.__new__(cls)
-        Question.__init__(study, _checked(parts, None, max_harm, confidence, **labels))
+        Question.__init__(study, _checked(parts, sizes, max_harm, confidence, **labels))
         return study
 
     @property

@@ -13,12 +13,14 @@ from functools import cached_property
 import numpy as np
 
 from course.distributions import Distribution
-from course.engines import finite, linear
+from course.engines import finite, linear, thresholds
 from course.engines.case import Case
 from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Impossible, Inexact
-from course.engines.sampled import Sample, Sampler, Seed, from_cases
-from course.engines.worlds import Network, Node
+from course.engines.sampled import Sampler, Seed, generator
+from course.engines.sampled.direct import from_cases, from_prior
+from course.engines.sampled.units import Sample
+from course.engines.worlds import Network, Node, ancestors
 
 SAMPLES = 100_000
 LOG_TINY = math.log(1e-250)
@@ -49,7 +51,7 @@ class Reduction:
         return None if self.tail_is_cut and best < LOG_TINY else cases
 
     def sampler(self, seed: Seed) -> Sampler:
-        return Sampler(self.joint, self.unknowns, self.evidence, np.random.default_rng(seed))
+        return Sampler(self.joint, self.unknowns, self.evidence, generator(seed))
 
 
 @np.errstate(all="ignore")
@@ -70,8 +72,14 @@ def distribution(
                 # The evidence fixes the answer, provided that it can happen: find one such unit.
                 tried[0].sampler(seed).sample([], min(samples, 10_000), enough=0)
             return found
-    sample = _sample(tried[0], [target], samples, seed)
-    return Distribution(sample.columns[0], sample.weights, sampled=True)
+    # With more rows than units, drawing each term on its own finds a rare one more surely.
+    is_crowded = (
+        len(tried[0].joint.probabilities) > samples and tried[0].evidence == network.evidence
+    )
+    sample = _sample(tried[-1 if is_crowded else 0], [target], samples, seed)
+    return Distribution(
+        sample.columns[0], sample.weights, (), sample.effective_size, sample.islands
+    )
 
 
 @np.errstate(all="ignore")
@@ -89,30 +97,36 @@ def joint(network: Network) -> Joint:
 @np.errstate(all="ignore")
 def draw(network: Network, size: int, seed: Seed) -> list[np.ndarray]:
     """Equally likely units that fit the evidence: a column for each target."""
-    targets, random = network.targets, np.random.default_rng(seed)
+    targets = network.targets
     if not network.evidence:
-        sampler = _unreduced(network).sampler(random)
-        return [column[:size] for column in sampler.sample(targets, size).columns]
-    reduced = next(_reductions(network))
-    exact = reduced.cases and linear.has_weights(reduced.cases)
-    sample = _sample(reduced, targets, size if exact else max(10 * size, 10_000), random)
-    count = len(sample.weights)
-    rows = random.permutation(size) if exact else random.choice(count, size, p=sample.weights)
+        return from_prior(network, size, np.random.default_rng(seed))
+    reduced, random = next(_reductions(network)), generator(seed)
+    if reduced.cases and linear.has_weights(reduced.cases):
+        sample, rows = (
+            from_cases(reduced.cases, targets, size, random, False),
+            random.permutation(size),
+        )
+        return [column[rows] for column in sample.columns]
+    sample = reduced.sampler(random).sample(targets, max(10 * size, 10_000))
+    rows = random.choice(len(sample.weights), size, p=sample.weights)
     return [column[rows] for column in sample.columns]
 
 
 def _reductions(network: Network) -> Iterator[Reduction]:
     """First with the finite noise summed out; failing that, with all noise left unknown."""
+    thresholds.discretise(network)
     targets, listed = network.targets, finite.finite_nodes(network)
     noise = [node.noise for node in listed if node.noise]
-    if noise or all(target in listed for target in targets):
+    is_coupled = any(listed.values())
+    if noise or is_coupled or all(target in listed for target in targets):
         cut = any(each.tail_is_cut for each in noise)
-        others = [node for node in network.nodes if node not in listed]
+        left = ancestors([*targets, *(node for node, _ in network.evidence)], known=listed)
+        others = [x for x in network.nodes if x not in listed and (x in left or not is_coupled)]
         needed = [*targets, *(parent for node in others for parent in node.parents)]
         wanted = [node for node in dict.fromkeys(needed) if node in listed]
         evidence = [(x, seen) for x, seen in network.evidence if x in listed]
         try:
-            found = finite.posterior(list(listed), evidence, wanted)
+            found = finite.posterior(listed, evidence, wanted)
         except Inexact:
             pass
         except Impossible:
@@ -123,7 +137,7 @@ def _reductions(network: Network) -> Iterator[Reduction]:
                 rest = [(x, seen) for x, seen in network.evidence if x not in listed]
                 found = found.merged() if others else found
                 yield Reduction(found, [node for node in others if node.noise], rest, cut)
-                if not noise:
+                if not noise and not is_coupled:
                     return
     yield _unreduced(network)
 
@@ -135,5 +149,5 @@ def _unreduced(network: Network) -> Reduction:
 
 def _sample(reduced: Reduction, targets: Sequence[Node], size: int, seed: Seed) -> Sample:
     if reduced.cases and linear.has_weights(reduced.cases):
-        return from_cases(reduced.cases, targets, size, np.random.default_rng(seed))
+        return from_cases(reduced.cases, targets, size, generator(seed), weighted=True)
     return reduced.sampler(seed).sample(targets, size)

@@ -14,16 +14,23 @@ from collections.abc import Hashable
 import numpy as np
 
 from course.engines.worlds import Node, compute
-from course.equations.affine import Affine, NotLinear, constant_of, line, slopes_of
+from course.equations import examples
+from course.equations.affine import Affine, NotLinear, constant_of, has_unknowns, line, slopes_of
 from course.equations.noise import Noise, standard_normal
+from course.equations.vectorised import Vectorised
 from course.language.arrays import Value
 from course.language.tolerances import close, equal
+from course.language.tracing import Signal
+
+MOST_TERMS = 16
+"""A longer sum gets a row of its own, so that a step of a series costs the same wherever it is."""
 
 
-class Split(BaseException):
+class Split(Signal):
     """A comparison depends on which side of the threshold this source lies."""
 
     def __init__(self, source: int, threshold: float) -> None:
+        super().__init__()
         self.source, self.threshold = source, threshold
 
 
@@ -47,10 +54,16 @@ class Case:
                 noise = standard_normal()
             self.sources.append(noise)
         self.loadings = np.diag(self.scale)
+        self.points = np.zeros((len(unknowns), examples.POINTS))
+        """Examples of each source, on which real calls check each linear form."""
+        for index in range(len(unknowns)):
+            self._choose_points(index)
+        self.is_observing = True
 
     def copy(self) -> Case:
         other = copy.copy(self)
         other.values, other.rows = dict(self.values), dict(self.rows)
+        other.centre, other.scale = self.centre.copy(), self.scale.copy()
         other.deferred, other.loadings = list(self.deferred), self.loadings.copy()
         return other
 
@@ -82,6 +95,8 @@ class Case:
         for ends in ((source.low, split.threshold), (split.threshold, source.high)):
             half, part = self.copy(), source.between(*ends)
             half.sources = [part if i == split.source else x for i, x in enumerate(self.sources)]
+            half.points = self.points.copy()
+            half._choose_points(split.source)
             half.log_weight += part.log_mass - source.log_mass
             halves.append(half)
         return halves
@@ -102,7 +117,9 @@ class Case:
         weights = np.array(list(form.slopes.values()), float)
         slopes = weights @ self.loadings[rows]
         slopes[abs(slopes) <= 1e-12 * (abs(weights) @ self.scale[rows])] = 0
-        return float(form.constant + weights @ self.centre[rows]), slopes
+        shift = float(weights @ self.centre[rows])
+        constant = float(form.constant + shift)
+        return constant if abs(constant) > 1e-14 * abs(shift) else 0.0, slopes
 
     def isolate(self, form: Affine) -> tuple[float, np.ndarray]:
         """As `in_sources`, after merging all the normal sources in the form into one.
@@ -123,7 +140,10 @@ class Case:
 
     def _step(self, node: Node) -> Value:
         try:
-            value = node.function(*(self._simplest(self.values[x]) for x in node.parents))
+            parents = [self._simplest(self.values[x]) for x in node.parents]
+            if isinstance(node.function, Vectorised) and has_unknowns(parents):
+                return self._shortened(node.function.linear(parents, self._examples))
+            value = node.function(*parents)
             return line(constant_of(value), slopes_of(value))  # Drops `sign`, bound to this case.
         except NotLinear:
             if not self.may_abstract:
@@ -131,7 +151,36 @@ class Case:
         # Nothing is known of this value, except that it is the same wherever it appears.
         self.loadings = np.c_[self.loadings, np.zeros(len(self.centre))]
         self.sources = [*self.sources, None]
+        self.points = np.vstack([self.points, np.zeros(examples.POINTS)])
+        self._choose_points(len(self.sources) - 1)
         return self._defer(len(self.sources) - 1)
+
+    def _choose_points(self, index: int) -> None:
+        probes = (self.sources[index] or standard_normal()).probes
+        self.points[index] = probes[examples.order(index, examples.POINTS)]
+
+    def _examples(self, value: Value) -> list[Value]:
+        if not isinstance(value, Affine):
+            return [value] * examples.POINTS
+        constant, slopes = self.in_sources(value)
+        return (constant + slopes @ self.points).tolist()
+
+    def _shortened(self, value: Value) -> Value:
+        if len(slopes_of(value)) <= MOST_TERMS:
+            return value
+        # Merging its sources keeps each later observation to a few columns, as in a Kalman filter.
+        constant, slopes = self.isolate(value) if self.is_observing else self.in_sources(value)
+        return self._new_row(constant, slopes, float(np.linalg.norm(slopes)))
+
+    def _new_row(self, constant: float, slopes: np.ndarray, scale: float) -> Affine:
+        row = len(self.rows)
+        if row == len(self.centre):  # Make room for many, as it copies them all.
+            spare = np.zeros(1 + row // 4)
+            self.centre, self.scale = np.r_[self.centre, spare], np.r_[self.scale, spare]
+            self.loadings = np.vstack([self.loadings, np.zeros((len(spare), len(slopes)))])
+        self.centre[row], self.scale[row], self.loadings[row] = constant, scale, slopes
+        self.rows[key := object()] = row
+        return Affine(0, {key: 1})
 
     def _equate(self, value: Value, seen: Value) -> bool:
         numeric = isinstance(seen, int | float)
@@ -151,7 +200,8 @@ class Case:
         else:
             self._defer(pivot)
         column = self.loadings[:, pivot].copy()
-        self.centre = self.centre + column * ((seen - constant) / slope)
+        centre = self.centre + column * ((seen - constant) / slope)
+        self.centre = centre * (abs(centre) > 1e-14 * abs(self.centre))  # The rest is rounding.
         self.loadings[:, involved] -= np.outer(column, slopes[involved] / slope)
         self.loadings[:, pivot] = 0
         if source and source.discrete:
@@ -162,10 +212,7 @@ class Case:
 
     def _defer(self, source: int) -> Affine:
         """Keep track of a source's value, in a row of its own."""
-        form = Affine(0, {(key := object()): 1})
-        self.rows[key] = len(self.centre)
-        self.centre, self.scale = np.r_[self.centre, 0], np.r_[self.scale, 1]
-        self.loadings = np.vstack([self.loadings, np.arange(len(self.sources)) == source])
+        form = self._new_row(0, np.arange(len(self.sources)) == source, 1)
         self.deferred.append((self.sources[source], form))
         return form
 
@@ -176,6 +223,8 @@ class Case:
         return Affine(value.constant, value.slopes, self._sign) if slopes.any() else constant
 
     def _sign(self, difference: Value) -> int:
+        if isinstance(constant_of(difference), np.ndarray) and np.ndim(constant_of(difference)):
+            raise NotLinear
         difference = self._simplest(difference)
         if not isinstance(difference, Affine):
             return 0 if equal(difference, 0) else int(np.sign(difference))

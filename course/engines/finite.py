@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from course.engines import couplings
 from course.engines.refusals import Inexact, impossible
 from course.engines.worlds import Network, Node, compute
 from course.equations.values import take
-from course.language.arrays import Value, distinct, spread
+from course.language.arrays import Value, distinct, distinct_rows, spread
 from course.language.tolerances import equal
 
 FEW_UNITS = 256
@@ -23,6 +24,7 @@ MOST_CELLS = 2**24
 """The most numbers in all the tables together, or in one step of the sum (128 MB)."""
 
 Evidence = list[tuple[Node, Value]]
+Listed = dict[Node, list[Node] | None]
 Tables = dict[Node, tuple[np.ndarray, np.ndarray]]
 Factor = tuple[np.ndarray, Sequence[Node]]
 
@@ -39,28 +41,35 @@ class Joint:
         """The same, with equal rows made into one."""
         if len(self.probabilities) == 1:
             return self
-        codes = np.zeros(len(self.probabilities), int)
-        for column in self.columns.values():
-            codes = distinct(codes * len(column) + distinct(column)[1])[1]
-        first = np.unique(codes, return_index=True)[1]
+        first, codes = distinct_rows([*self.columns.values()] or [self.probabilities * 0])
         columns = {node: column[first] for node, column in self.columns.items()}
         return Joint(columns, np.bincount(codes, self.probabilities), self.log_evidence)
 
 
-def finite_nodes(network: Network) -> dict[Node, None]:
-    """The nodes that depend on finite noise alone, parents first."""
-    found: dict[Node, None] = {}
-    for node in network.nodes:
-        if node.noise.table if node.noise else all(parent in found for parent in node.parents):
-            found[node] = None
-    return found
+def finite_nodes(network: Network) -> Listed:
+    """The nodes that depend on finite noise alone, parents first.
+
+    A categorical variable counts whatever its noise, if it does so in every world. It comes with
+    its copies in those worlds.
+    """
+    coupled = couplings.copies(network)
+    while True:
+        found: Listed = {}
+        for node in network.nodes:
+            parents = couplings.causes(node) if node in coupled else node.parents
+            if node.noise.table if node.noise else all(parent in found for parent in parents):
+                found[node] = coupled.get(node)
+        whole = {node: group for node, group in coupled.items() if all(x in found for x in group)}
+        if len(whole) == len(coupled):
+            return found
+        coupled = whole
 
 
-def posterior(nodes: Sequence[Node], evidence: Evidence, wanted: Sequence[Node]) -> Joint:
+def posterior(nodes: Listed, evidence: Evidence, wanted: Sequence[Node]) -> Joint:
     """The joint distribution of the wanted nodes, given the evidence."""
     noise = {node: node.noise.table for node in nodes if node.noise and node.noise.table}
     log_evidence = _rule_out(noise, evidence) if _count(noise) > FEW_UNITS else 0.0
-    units = _count(noise)
+    units = math.inf if any(nodes.values()) else _count(noise)
     try:
         method = _list_units if units <= FEW_UNITS else _eliminate
         joint = method(nodes, noise, evidence, wanted)
@@ -93,9 +102,7 @@ def _rule_out(noise: Tables, evidence: Evidence) -> float:
     return log_left
 
 
-def _list_units(
-    nodes: Sequence[Node], noise: Tables, evidence: Evidence, wanted: Sequence[Node]
-) -> Joint:
+def _list_units(nodes: Listed, noise: Tables, evidence: Evidence, wanted: Sequence[Node]) -> Joint:
     rows = _every_combination([len(values) for values, _ in noise.values()])
     values: dict[Node, Value] = {}
     chances = np.ones(_count(noise))
@@ -113,15 +120,17 @@ def _list_units(
     return Joint(columns, chances)
 
 
-def _eliminate(
-    nodes: Sequence[Node], noise: Tables, evidence: Evidence, wanted: Sequence[Node]
-) -> Joint:
+def _eliminate(nodes: Listed, noise: Tables, evidence: Evidence, wanted: Sequence[Node]) -> Joint:
     seen = dict(reversed(evidence))
     domains = {node: values for node, (values, _) in noise.items()}
     factors: list[Factor] = [(chances, [node]) for node, (_, chances) in noise.items()]
     cells = 0
-    for node in nodes:
-        if node not in domains:
+    for node, copies in nodes.items():
+        if copies and (equation := couplings.mechanism(node)):
+            domains[node] = equation.levels
+            if node is copies[-1]:
+                factors.append(_couple(copies, domains))
+        elif node not in domains:
             domains[node], codes, parents = _tabulate(node, domains)
             if node in seen:
                 table = equal(domains[node], seen[node])[codes]
@@ -159,6 +168,23 @@ def _tabulate(
         raise Inexact from None  # The parents may never take those values together.
     values, codes = distinct(spread(column, math.prod(shape)))
     return values, codes.reshape(shape), parents
+
+
+def _couple(copies: list[Node], domains: dict[Node, np.ndarray]) -> Factor:
+    """The probability of a categorical variable's values in all worlds, given its causes there."""
+    equation = couplings.mechanism(copies[0])
+    parents = list(dict.fromkeys(x for node in copies for x in couplings.causes(node)))
+    shape = [len(domains[node]) for node in (*parents, *copies)]
+    if not equation or math.prod(shape) > MOST_CELLS // 4 or set(parents) & set(copies):
+        raise Inexact
+    rows = dict(zip(parents, _every_combination(shape[: len(parents)]), strict=True))
+    try:
+        table = equation.joint([[domains[x][rows[x]] for x in couplings.causes(n)] for n in copies])
+    except (KeyError, ValueError):
+        raise Inexact from None  # The sampler will name the values at fault, if they can occur.
+    if table is None:
+        raise Inexact
+    return table.reshape(shape), [*parents, *copies]
 
 
 def _contract(factors: list[Factor], keep: list[Node]) -> tuple[np.ndarray, float]:

@@ -16,8 +16,9 @@ from course.engines.finite import Evidence, Joint
 from course.engines.refusals import Inexact, impossible
 from course.engines.worlds import Node
 from course.equations.affine import Affine, NotLinear
-from course.equations.values import same, take
+from course.equations.values import take
 from course.language.arrays import as_column
+from course.language.tolerances import agree
 
 MOST_CASES = 4096
 MOST_SPLITS = 512
@@ -75,7 +76,7 @@ def predict(cases: list[Case], target: Node, moments_only: bool) -> Distribution
     weighted = has_weights(cases)
     starts = [case.copy() for case in cases]
     for case in starts:
-        case.may_abstract = not weighted
+        case.may_abstract, case.is_observing = not weighted, False
         if len(starts) == 1:
             case.log_weight = 0
     try:
@@ -84,7 +85,7 @@ def predict(cases: list[Case], target: Node, moments_only: bool) -> Distribution
         raise Inexact from None
     values = [case.value(target) for case in cases]
     fixed = [not isinstance(value, Affine) for value in values]
-    if all(fixed) and all(same(value, values[0]) for value in values):
+    if all(fixed) and all(agree(value, values[0]) for value in values):
         return Distribution(as_column(values[:1]), np.ones(1))
     if not weighted:
         raise Inexact

@@ -1,6 +1,6 @@
 """Abduction for many units at once: each observation is solved for one noise term, row by row."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,13 @@ Random = np.random.Generator | None  # None where open noise is not to be drawn.
 class Rows:
     """Units of which some values are known, while some noise terms are still unknown."""
 
-    def __init__(self, size: int, known: dict[Node, Value], unknowns: Iterable[Node]) -> None:
+    def __init__(
+        self,
+        size: int,
+        known: dict[Node, Value],
+        unknowns: Iterable[Node],
+        step: Callable[[dict[Node, Value], Node], Value] | None = None,
+    ) -> None:
         self.size = size
         self.values: dict[Node, Value] = {node: Affine(0, {node: 1}) for node in unknowns} | known
         self.fits = np.ones(size, bool)
@@ -24,9 +30,11 @@ class Rows:
         """For each noise term that was solved for, the rows in which it was."""
         self.jacobians: list[tuple[Mask, Value]] = []
         """For each change of variable: the rows, and its Jacobian or a function that finds it."""
+        self.are_densities: list[Mask] = []  # What `observe` said, for a caller that keeps it.
+        self._step = step and partial(step, self.values)
 
     def value(self, node: Node) -> Value:
-        return compute(node, self.values)
+        return compute(node, self.values, self._step)
 
     def observe(self, node: Node, seen: Value) -> Mask:
         """Condition on one value. Says in which rows its likelihood is a density."""
@@ -89,6 +97,11 @@ class Rows:
             else:
                 solution = (seen - rest) / np.where(here, slope, np.inf)
                 solution += Affine(0, {unknown: 1}) * ~here
+            if unknown.noise.discrete and not isinstance(solution, Affine):
+                # Its own value, not one that is off by rounding, or a float for a whole number.
+                nearest = unknown.noise.nearest(solution)
+                is_exact = np.all(unknown.noise.allows(solution))
+                solution = nearest.astype(unknown.noise.probes.dtype) if is_exact else solution
             self.fix({unknown: solution})
             self.solved[unknown] = self.solved.get(unknown, False) | here
             unsolved = unsolved & ~here
@@ -105,5 +118,6 @@ def _preference(unknown: Node, value: Affine) -> tuple[bool, float]:
     assert unknown.noise
     if len(value.slopes) == 1:
         return False, 0
-    width = unknown.noise.probes[-3] - unknown.noise.probes[2]
-    return unknown.noise.discrete, -width * abs(spread(value.slopes[unknown], 1)).mean()
+    return unknown.noise.discrete, -unknown.noise.width * abs(
+        spread(value.slopes[unknown], 1)
+    ).mean()

@@ -6,8 +6,9 @@ reaches its children as a constant, so evidence cuts the graph into smaller piec
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 
@@ -16,6 +17,7 @@ import numpy as np
 from course.equations.affine import Affine, NotLinear
 from course.equations.inverses import Inverse
 from course.equations.noise import Noise
+from course.equations.values import as_scalar
 from course.equations.vectorised import Vectorised
 from course.language.arrays import Value
 from course.language.expressions import LOGIC, Constant, Expression, Operation, Variable, apply
@@ -32,6 +34,37 @@ class Mechanisms:
     noise: Mapping[str, Noise]
     equations: Mapping[str, Vectorised]
     inverses: Mapping[str, Sequence[Inverse]]
+    _typical: dict[str, Value] = field(default_factory=dict)
+
+    def as_own(self, name: str, value: Value) -> Value:
+        """Whole numbers in the type that the variable has, as an equation can tell 2 from 2.0."""
+        column = np.atleast_1d(value) if isinstance(value, int | float | np.ndarray) else None
+        if column is None or not column.size or column.dtype.kind not in "if" or column[0] % 1:
+            return value
+        if column.dtype.kind == "i" and all(each.discrete for each in self.noise.values()):
+            return value  # Seldom a float, and small finite models should stay quick.
+        kind = type(self._typical_value(name))
+        if kind is float or (kind is int and not np.any(column % 1) and abs(column).max() < 2**53):
+            return column.astype(kind, copy=False) if isinstance(value, np.ndarray) else kind(value)
+        return value
+
+    def _typical_value(self, name: str) -> Value:
+        waiting = [name]
+        while waiting:
+            if (current := waiting.pop()) in self._typical:
+                continue
+            if current in self.noise:
+                self._typical[current] = self.noise[current].probes.item(40)
+            elif missing := [x for x in self.equations[current].parents if x not in self._typical]:
+                waiting += [current, *missing]
+            else:
+                self._typical[current] = None
+                with suppress(Exception):  # A question that needs this equation will say why.
+                    equation = self.equations[current]
+                    self._typical[current] = as_scalar(
+                        equation.call(*map(self._typical.get, equation.parents))
+                    )
+        return self._typical[name]
 
 
 @dataclass(eq=False)
@@ -65,6 +98,7 @@ class Network:
 
         for subject, value in sorted(map(_as_observation, evidence), key=causes_first):
             node = self.node(subject)
+            value = model.as_own(subject.name, value) if isinstance(subject, Variable) else value
             self.evidence.append((node, float(value) if isinstance(value, Fraction) else value))
             if node.parents or node.noise:
                 self._seen[node] = self.constant(value)
@@ -76,7 +110,7 @@ class Network:
         if isinstance(expression, Constant):
             return self.constant(expression.value)
         if isinstance(expression, Variable):
-            action = {name: self.node(value) for name, value in expression.action.items()}
+            action = {name: self._setting(name, value) for name, value in expression.action.items()}
             return self._variable(expression.name, action)
         assert isinstance(expression, Operation)
         operands = expression.operands
@@ -92,7 +126,15 @@ class Network:
 
     def constant(self, value: Value) -> Node:
         value = int(value) if isinstance(value, bool) else value
-        return self._add((None, value), Node("a constant", function=lambda: value))
+        return self._add(
+            (None, isinstance(value, float), value),
+            Node("a constant", function=lambda strict=True: value),
+        )
+
+    def _setting(self, name: str, value: Expression) -> Node:
+        if isinstance(value, Constant):
+            return self.constant(self.model.as_own(name, value.value))
+        return self.node(value)
 
     def _variable(self, name: str, action: dict[str, Node]) -> Node:
         world = self._worlds.setdefault(frozenset(action.items()), dict(action))
@@ -127,20 +169,26 @@ def event(expression: Expression) -> Expression:
     return Operation("event", (expression,))
 
 
-def ancestors(nodes: Iterable[Node]) -> set[Node]:
-    """These nodes and all that they depend on."""
+def ancestors(nodes: Iterable[Node], known: Container[Node] = ()) -> set[Node]:
+    """These nodes and all that they depend on, but not what lies behind a known node."""
     found, waiting = set(), list(nodes)
     while waiting:
         if (node := waiting.pop()) not in found:
             found.add(node)
-            waiting += node.parents
+            waiting += () if node in known else node.parents
     return found
 
 
 def compute(
-    node: Node, values: dict[Node, Value], step: Callable[[Node], Value] | None = None
+    node: Node,
+    values: dict[Node, Value],
+    step: Callable[[Node], Value] | None = None,
+    strict: bool = True,
 ) -> Value:
-    """The value of a node. Whatever it needs is computed first, and kept in `values`."""
+    """The value of a node. Whatever it needs is computed first, and kept in `values`.
+
+    Unless `strict`, a unit for which an equation fails gets NaN.
+    """
     waiting = [node]
     while waiting:
         current = waiting.pop()
@@ -151,7 +199,8 @@ def compute(
         elif step:
             values[current] = step(current)
         else:
-            values[current] = current.function(*(values[parent] for parent in current.parents))
+            parents = [values[parent] for parent in current.parents]
+            values[current] = current.function(*parents, strict=strict)
     return values[node]
 
 
@@ -164,7 +213,7 @@ def _as_observation(evidence: Expression) -> tuple[Expression, Value]:
     return event(evidence), 1
 
 
-def _operate(symbol: str, *operands: Value) -> Value:
+def _operate(symbol: str, *operands: Value, strict: bool = True) -> Value:
     try:
         result = apply(symbol, *operands)
     except (TypeError, ValueError, ArithmeticError) as error:
@@ -174,7 +223,7 @@ def _operate(symbol: str, *operands: Value) -> Value:
             f"The question cannot apply {symbol} to these values ({error}). "
             "Compare text with == or !=, and do not divide by 0."
         ) from error
-    if not isinstance(result, Affine) and np.any(result != result):
+    if strict and not isinstance(result, Affine) and np.any(result != result):
         raise ValueError(f"{symbol} gives NaN for some units. Exclude them with see(...).")
     if isinstance(result, np.ndarray | np.generic):
         result = np.asarray(result, int if result.dtype == bool else None)
@@ -182,10 +231,10 @@ def _operate(symbol: str, *operands: Value) -> Value:
     return result
 
 
-def _truth(label: str, value: Value) -> Value:
+def _truth(label: str, value: Value, strict: bool = True) -> Value:
     if isinstance(value, Affine):
         raise NotLinear
-    others = np.atleast_1d(value)[np.atleast_1d((value != 0) & (value != 1))]
+    others = np.atleast_1d(value)[np.atleast_1d((value != 0) & (value != 1) & (value == value))]
     if len(others):
         raise ValueError(
             f"{label} is not an event: it can be {plain(others[0])}, not only 0 or 1. "

@@ -1,7 +1,8 @@
 """A tracer that finds out whether an equation is linear in its unknown noise.
 
 Passed through an equation in place of a number, it records sums and scaling, and refuses anything
-else. That proves linearity, where trying a few numbers could miss a distant kink.
+else. That finds a distant kink, which trying a few numbers could miss. But an equation can tell a
+tracer from a number, so real calls must still confirm the result.
 
 >>> line = (lambda X, U: 2 * X + U / 4)(X=3, U=Affine(0, {"U": 1}))
 >>> line.constant, line.slopes
@@ -10,6 +11,7 @@ else. That proves linearity, where trying a few numbers could miss a distant kin
 
 from __future__ import annotations
 
+import bisect
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -19,13 +21,14 @@ from typing import Any, NoReturn
 import numpy as np
 
 from course.language.arrays import Column, Value
+from course.language.tracing import Signal
 
 Slopes = dict[Any, Value]  # By unknown: a name, or a node of the twin network.
-Sign = Callable[[Value], int]
+Sign = Callable[[Value], Value]
 
 
-class NotLinear(BaseException):
-    """The result is not linear. Not an `Exception`, so that no equation swallows it."""
+class NotLinear(Signal):
+    """The result is not linear."""
 
 
 def _comparison(compare: Callable[[int, int], bool]) -> Callable[..., Value]:
@@ -45,14 +48,12 @@ class Affine:
     A comparison needs the sign of a difference. It is refused unless `sign` can tell.
     """
 
-    __array_priority__ = 1000  # Makes `array * affine` come here.
-
     def __init__(self, constant: Value, slopes: Slopes, sign: Sign | None = None) -> None:
         self.constant, self.slopes, self.sign = constant, slopes, sign
 
     def __add__(self, other: Value) -> Value:
         if not _is_numeric(other):
-            return NotImplemented
+            raise NotLinear
         slopes = dict(self.slopes)
         for unknown, slope in slopes_of(other).items():
             slopes[unknown] = _sum(slopes[unknown], slope) if unknown in slopes else slope
@@ -65,10 +66,8 @@ class Affine:
         return self._scaled(operator.truediv, other)
 
     def _scaled(self, scale: Callable[[Value, Value], Value], by: Value) -> Value:
-        if isinstance(by, Affine):
+        if isinstance(by, Affine) or not _is_numeric(by):
             raise NotLinear
-        if not _is_numeric(by):
-            return NotImplemented
         if type(by) is int and by == 1:
             return self
         slopes = {unknown: scale(slope, by) for unknown, slope in self.slopes.items()}
@@ -84,7 +83,7 @@ class Affine:
         return self * -1
 
     def __pow__(self, power: object) -> Value:
-        return self if isinstance(power, Real) and power == 1 else NotImplemented
+        return self if isinstance(power, Real) and power == 1 else self._refuse()
 
     def __pos__(self) -> Value:
         return self
@@ -98,7 +97,22 @@ class Affine:
     def _refuse(self, *_: object) -> NoReturn:
         raise NotLinear
 
+    def __getattr__(self, name: str) -> NoReturn:
+        if not name.startswith("__"):
+            NotLinear()  # A number may have this attribute, so record that the tracer does not.
+        raise AttributeError(name)
+
+    def __array_ufunc__(self, function: np.ufunc, method: str, *inputs: Value, **_: Value) -> Value:
+        if method != "__call__" or function not in _UFUNCS:
+            raise NotLinear
+        # With the tracer on the left, NumPy's own operators are not called again.
+        first, reflected = _UFUNCS[function]
+        return first(*inputs) if isinstance(inputs[0], Affine) else reflected(*inputs[::-1])
+
     def __array_function__(self, function: object, _: object, args: tuple, kwargs: dict) -> Value:
+        if function is np.searchsorted and len(args) == 2:
+            search = bisect.bisect_right if kwargs.get("side") == "right" else bisect.bisect_left
+            return search(*args)
         if function is np.clip and len(args) == 3 and not kwargs:
             above = args[0] if args[1] is None else max(args[0], args[1])
             return above if args[2] is None else min(above, args[2])
@@ -109,10 +123,32 @@ class Affine:
         return partwise(lambda parts: np.where(args[0], *parts), args[1:])
 
     __radd__, __rmul__ = __add__, __mul__
-    __float__ = __int__ = __str__ = __format__ = _refuse
+    __float__ = __int__ = __index__ = __str__ = __format__ = __hash__ = __round__ = _refuse
+    __trunc__ = __mod__ = __floordiv__ = __divmod__ = __invert__ = _refuse
+    __rtruediv__ = __rmod__ = __rfloordiv__ = __rdivmod__ = __rpow__ = _refuse
+    __and__ = __or__ = __xor__ = __rand__ = __ror__ = __rxor__ = _refuse
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+
+
+_UFUNCS: dict[np.ufunc, tuple[Callable[..., Value], Callable[..., Value]]] = {
+    np.add: (operator.add, operator.add),
+    np.subtract: (operator.sub, Affine.__rsub__),
+    np.multiply: (operator.mul, operator.mul),
+    np.divide: (operator.truediv, Affine.__rtruediv__),
+    np.negative: (operator.neg, operator.neg),
+    np.absolute: (abs, abs),
+    np.maximum: (max, max),
+    np.minimum: (min, min),
+    np.less: (operator.lt, operator.gt),
+    np.less_equal: (operator.le, operator.ge),
+    np.greater: (operator.gt, operator.lt),
+    np.greater_equal: (operator.ge, operator.le),
+    np.equal: (operator.eq, operator.eq),
+    np.not_equal: (operator.ne, operator.ne),
+}
+"""Each of NumPy's functions as an operator, and the same with its operands swapped."""
 
 
 def line(constant: Value, slopes: Slopes, sign: Sign | None = None) -> Value:

@@ -23,7 +23,7 @@ def formula(name: str, equation: Equation, known: Mapping[str, object]) -> tuple
     # Wrap known values as symbols, so that `2 + 3` prints unevaluated.
     shown = {p: notation.plain(known[p]) if p in known else p for p in equation.parents}
     with suppress(Exception):
-        traced = equation.function(**{p: _Symbol(text, {}) for p, text in shown.items()})
+        traced = equation.call(*(_Symbol(shown[p], {}) for p in equation.parents))
         if isinstance(traced, Expression | int | float) or not equation.parents:
             return str(as_expression(traced)), latex(as_expression(traced))
     with suppress(OSError, TypeError, ValueError, SyntaxError):
@@ -58,6 +58,8 @@ def law(distribution: Frozen) -> str:
     >>> law(norm(0, scale=2))
     'norm(0, scale=2)'
     """
+    if not hasattr(distribution, "rvs"):
+        return " ".join(str(distribution).split())
     family: Frozen = getattr(distribution, "dist", distribution)
     settings = [notation.plain(value) for value in getattr(distribution, "args", ())]
     settings += [f"{k}={notation.plain(v)}" for k, v in getattr(distribution, "kwds", {}).items()]

@@ -1,6 +1,5 @@
 """Declared inverses: how to get an equation's noise back from its value."""
 
-import inspect
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -35,8 +34,7 @@ class invertible:
                 "invertible(lambda X, U: X * U, U=lambda X, Y: Y / X)."
             )
         equation = unvectorised(equation)
-        self.__wrapped__, self.__signature__ = equation, inspect.signature(equation)
-        self.inverses = inverses
+        self.__wrapped__, self.inverses = equation, inverses
 
     def __call__(self, *args: Value, **parents: Value) -> Value:
         return self.__wrapped__(*args, **parents)
@@ -52,8 +50,8 @@ class Inverse:
         self.name, self.parent, self.position = name, parent, equation.parents.index(parent)
         # The inverse's arguments are the equation's, with the result in place of the unknown.
         self.names = self._with(equation.parents, name)
-        self.forward = Vectorised(equation.label, equation.function, equation.parents, strict=False)
-        self.backward = Vectorised(f"The inverse of {name}", solution, self.names, strict=False)
+        self.forward = equation
+        self.backward = Vectorised(f"The inverse of {name}", solution, self.names)
 
     def applies(self, values: Sequence[Value]) -> bool:
         """Whether this parent is the only unknown one."""
@@ -64,7 +62,8 @@ class Inverse:
         if np.any(self.verify(values, seen)):
             raise NotLinear  # A whole range of noise gives this value.
         found = self._backward(values, seen)
-        reached = np.isclose(self._forward(values, found), seen, rtol=1e-7, atol=1e-12)
+        reached = self._forward(values, found)
+        reached = np.isclose(reached, seen, rtol=1e-7, atol=0) | equal(reached, seen)
         return np.where(reached & np.isfinite(found), found, np.nan)[()]
 
     def verify(self, values: Sequence[Value], seen: Value) -> np.ndarray:
@@ -93,7 +92,9 @@ class Inverse:
 
     def slope(self, values: Sequence[Value], at: Value) -> Value:
         """The Jacobian, by central differences with shrinking steps. NaN unless they converge."""
-        steps = [(abs(at) + 1e-2) * 10.0**-power for power in range(1, 11)]
+        terms = values[self.position].slopes.items()
+        width = sum(np.mean(abs(slope)) * unknown.noise.width for unknown, slope in terms)
+        steps = [(abs(at) + 3e-3 * width) * 10.0**-power for power in range(1, 11)]
         rises = [self._forward(values, at + h) - self._forward(values, at - h) for h in steps]
         slopes = np.array([rise / (2 * h) for rise, h in zip(rises, steps, strict=True)])
         changes = np.nan_to_num(abs(np.diff(slopes, axis=0) / slopes[1:]), nan=np.inf)
@@ -114,5 +115,5 @@ class Inverse:
 
 
 def _numbers(equation: Vectorised, values: list[Value], like: Value) -> Value:
-    result, size = equation(*values), size_of([like])
+    result, size = equation(*values, strict=False), size_of([like])
     return np.asarray(spread(result, size) if size else result, float)[()]

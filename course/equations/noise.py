@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import copy
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from course.language.arrays import Value
-from course.language.tolerances import close
+from course.equations.random_variables import as_frozen
+from course.language.arrays import Value, widened
 
 Frozen: TypeAlias = Any  # A SciPy distribution with its parameters, such as norm(0, 1).
 MOST_VALUES = 2**18
 """Discrete noise with more values than this is not listed, but handled like continuous noise."""
+TAILS = 0.1 ** np.r_[1:16, 16:31:3]
+PROBES = np.r_[1e-9, 1e-4, np.linspace(0.01, 0.99, 60), 1 - 1e-4, 1 - 1e-9]
 
 
 class Noise:
@@ -24,8 +28,9 @@ class Noise:
         from scipy import stats
 
         self.distribution, self.low, self.high = distribution, float(low), float(high)
+        self.given = distribution  # As it was written, if that was converted.
         self.family: Frozen = getattr(distribution, "dist", distribution)
-        self.discrete = isinstance(self.family, stats.rv_discrete)
+        self.discrete = hasattr(self.family, "pmf")
         self.normal = type(self.family) is type(stats.norm)
         self.uniform = type(self.family) is type(stats.uniform)
         self.restricted = False
@@ -37,9 +42,48 @@ class Noise:
         # Of the two tails, the smaller one keeps its precision.
         below, above = self.distribution.logcdf([high, low]), self.distribution.logsf([low, high])
         outer, inner = below if below[0] < above[0] else above
-        part.restricted = True
+        part.restricted, part.probes = True, np.linspace(*self.inside(low, high), len(PROBES))
         part.log_mass = outer + math.log(-math.expm1(inner - outer)) if inner < outer else -math.inf
         return part
+
+    def mass(self, low: Value, high: Value) -> Value:
+        """The probability of each of these ranges of continuous noise."""
+        if self.uniform:
+            return (high - low) / (self.high - self.low)
+        ends = np.array(np.broadcast_arrays(low, high))
+        (before, below), above = self.distribution.cdf(ends), self.distribution.sf(ends)
+        return np.where(below < 0.5, below - before, above[0] - above[1])
+
+    def in_steps(self, cuts: Sequence[float]) -> Noise:
+        """Finite noise with one value between each two cuts, for equations that only compare it."""
+        ends = np.array([self.low, *cuts, self.high])
+        values, chances = (
+            np.mean(self.inside(ends[:-1], ends[1:]), 0),
+            self.mass(ends[:-1], ends[1:]),
+        )
+        steps = copy.copy(self)
+        steps.table, steps.tail_is_cut = (values[chances > 0], chances[chances > 0]), False
+        steps.discrete, steps.normal, steps.uniform = True, False, False
+        steps.moments, steps.probes = None, np.resize(steps.table[0], len(PROBES))
+        return steps
+
+    def inside(self, low: Value, high: Value) -> tuple[Value, Value]:
+        """Two finite values just within the ends of a part of the range."""
+        if self.low == -math.inf:
+            low = np.where(low == -math.inf, np.minimum(self.probes[0], high - self.width), low)
+        if self.high == math.inf:
+            high = np.where(high == math.inf, np.maximum(self.probes[-1], low + self.width), high)
+        return low + 1e-6 * (high - low), high - 1e-6 * (high - low)
+
+    @cached_property
+    def _lattice(self) -> tuple[Frozen, float]:
+        """Discrete noise as whole numbers and a shift: SciPy loses a shift such as 0.1."""
+        if not hasattr(self.distribution, "args"):
+            return self.distribution, 0
+        args, kwds = self.distribution.args, dict(self.distribution.kwds)
+        count = self.family.numargs
+        shift = args[count] if len(args) > count else kwds.pop("loc", 0)
+        return (self.family(*args[:count], **kwds), shift) if shift % 1 else (self.distribution, 0)
 
     @cached_property
     def table(self) -> tuple[np.ndarray, np.ndarray] | None:
@@ -50,23 +94,25 @@ class Noise:
         if not self.discrete:
             return None
         if hasattr(self.family, "xk"):
-            shift = self.low - self.family.xk[0]
-            values = self.family.xk + shift if shift else self.family.xk
-            chances = self.family.pk.astype(float)
+            shift = self.low - float(self.family.xk[0])
+            values = widened(self.family.xk) + shift if shift else widened(self.family.xk)
+            chances = widened(self.family.pk).astype(float)
         elif (values := self._likely_values()) is None:
             return None
         else:
-            chances = self.distribution.pmf(values)
+            whole, shift = self._lattice
+            values, chances = values + shift, whole.pmf(values)
         return values[chances > 1e-300], chances[chances > 1e-300]
 
     def _likely_values(self) -> np.ndarray | None:
-        low, high, reach = self.low, self.high, 256
-        middle = self.distribution.median() if high - low > reach else low
+        whole, shift = self._lattice
+        low, high, reach = np.rint(self.low - shift), np.rint(self.high - shift), 256
+        middle = whole.ppf(0.5) if high - low > reach else low
         while reach <= MOST_VALUES:
             first, last = max(low, middle - reach), min(high, middle + reach)
             cuts = [end for end in (first, last) if low < end < high]
-            if not cuts or self.distribution.pmf(cuts).max() <= 1e-300:
-                return np.arange(int(last - first) + 1) + (first if first % 1 else int(first))
+            if not cuts or whole.pmf(cuts).max() <= 1e-300:
+                return np.arange(int(last - first) + 1) + int(first)
             reach *= 4
         return None
 
@@ -94,14 +140,43 @@ class Noise:
     @cached_property
     def probes(self) -> np.ndarray:
         """Quantiles from all over the range, to try equations on."""
-        values = self.quantile(np.r_[1e-9, 1e-4, np.linspace(0.01, 0.99, 60), 1 - 1e-4, 1 - 1e-9])
-        return values.astype(self.table[0].dtype) if self.table else values
+        if self.table:
+            values, chances = self.table
+            return values[np.searchsorted(chances.cumsum()[:-1], PROBES)]
+        if self.uniform:
+            return self.low + (self.high - self.low) * PROBES
+        if self.normal and self is not standard_normal():  # Quicker than asking SciPy.
+            mean, variance = self.moments or (0, 1)
+            return mean + math.sqrt(variance) * standard_normal().probes
+        if self.discrete:  # SciPy would sum its way to a far quantile, value by value.
+            return np.sort(self.draw(len(PROBES), np.random.default_rng(0)))
+        return self.quantile(PROBES)
+
+    @cached_property
+    def tails(self) -> list[np.ndarray]:
+        """For each tail of continuous noise, the values that leave 0.1, 0.01, ... of it beyond."""
+        if self.discrete:
+            return []
+        upper = self.quantile(1 - TAILS) if self.restricted else self.distribution.isf(TAILS)
+        return [ends[np.isfinite(ends)] for ends in (self.quantile(TAILS), upper)]
+
+    def is_standard(self, family: str) -> bool:
+        """Whether it is this family of SciPy's, neither shifted nor scaled."""
+        settings = getattr(self.distribution, "args", ()) or getattr(self.distribution, "kwds", ())
+        return self.family.name == family and not settings
+
+    @cached_property
+    def width(self) -> float:
+        """The distance between a low and a high value, as a measure of scale."""
+        return float(self.probes[-3] - self.probes[2]) or float(self.probes[-1] - self.probes[0])
 
     def draw(self, size: int, random: np.random.Generator) -> np.ndarray:
         if self.restricted:
             return self.quantile(random.random(size))
         if self.table is not None:
             return random.choice(self.table[0], size, p=self.table[1] / self.table[1].sum())
+        if self.discrete:
+            return self._lattice[0].rvs(size=size, random_state=random) + self._lattice[1]
         return self.distribution.rvs(size=size, random_state=random)
 
     def quantile(self, share: Value) -> Value:
@@ -127,8 +202,27 @@ class Noise:
             mean, variance = self.moments or (0, 1)
             return -((value - mean) ** 2 / variance + math.log(2 * math.pi * variance)) / 2
         nearest = self.nearest(value)
-        log = self.distribution.logpmf if self.discrete else self.distribution.logpdf
-        return np.where(close(value, nearest), log(nearest) - self.log_mass, -np.inf)
+        if self._is_listed and self.table:
+            log = np.log(self.table[1])[np.searchsorted(self.table[0], nearest)]
+        elif self.discrete:
+            log = self._lattice[0].logpmf(np.round(nearest - self._lattice[1]))
+        else:
+            log = self.distribution.logpdf(nearest)
+        return np.where(self._is_close(value, nearest), log - self.log_mass, -np.inf)
+
+    @property
+    def _is_listed(self) -> bool:
+        """Whether its values are those in its table, which need not be evenly spaced."""
+        return self.discrete and (hasattr(self.family, "xk") or not hasattr(self.family, "pmf"))
+
+    def _is_close(self, value: Value, possible: Value) -> Value:
+        return abs(value - possible) <= 1e-11 * abs(possible) + 1e-10 * self._spacing
+
+    @cached_property
+    def _spacing(self) -> float:
+        if self._is_listed and self.table:
+            return float(np.diff(self.table[0]).min()) if len(self.table[0]) > 1 else 0
+        return 1 if self.discrete else self.width
 
     @property
     def allows_anything(self) -> bool:
@@ -140,15 +234,15 @@ class Noise:
             return True
         if self.discrete or hasattr(self.family, "_histogram"):
             return self.log_density(value) > -np.inf
-        return self.allows_anything or close(value, self.nearest(value))
+        return self.allows_anything or self._is_close(value, self.nearest(value))
 
     def nearest(self, value: Value) -> Value:
         """The possible value that is nearest, since solving for noise leaves rounding errors."""
-        if self.table is not None and hasattr(self.family, "xk"):
+        if self._is_listed and self.table:
             values = self.table[0]
             return values[np.searchsorted((values[1:] + values[:-1]) / 2, value)]
         if self.discrete:
-            shift = self.low % 1 if math.isfinite(self.low) else 0
+            shift = self._lattice[1]
             value = np.round(value - shift) + shift
         return np.clip(value, self.low, self.high)
 
@@ -160,19 +254,21 @@ def standard_normal() -> Noise:
     return Noise(stats.norm, -math.inf, math.inf)
 
 
-def as_noise(name: str, distribution: Frozen) -> Noise:
+def as_noise(name: str, given: Frozen) -> Noise:
     """Check what was given as a noise term."""
     from scipy import stats
 
+    distribution = as_frozen(given)
     family = getattr(distribution, "dist", distribution)
-    if not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+    if distribution is given and not isinstance(family, stats.rv_continuous | stats.rv_discrete):
         raise ValueError(
             f"{name} is neither noise nor an equation, but a {type(distribution).__name__}. Give "
-            "a one-dimensional SciPy distribution such as norm(0, 1), or a function such as "
+            "a SciPy distribution of one number such as norm(0, 1), a multivariate_normal, or a "
+            "function such as "
             "lambda X, U: X + U. A constant is lambda: 1. To correlate variables, let their "
             "equations share a noise term."
         )
-    if family is distribution and family.numargs and not hasattr(family, "xk"):
+    if family is given and family.numargs and not hasattr(family, "xk"):
         raise ValueError(f"{name} needs its parameters: write {family.name}({family.shapes}).")
     if family is not distribution:
         args, kwds = distribution.args, distribution.kwds
@@ -185,9 +281,6 @@ def as_noise(name: str, distribution: Frozen) -> Noise:
             f"The parameters of {name} are not valid for {family.name}. Each must be one number, "
             "not NaN; a probability lies between 0 and 1, and a scale is above 0."
         )
-    if hasattr(family, "xk") and 0 < max(abs(low), abs(high)) < 1e-10:
-        raise ValueError(
-            f"The values of {name} are too near 0 to be told from rounding errors. "
-            "Measure it in smaller units."
-        )
-    return Noise(distribution, low, high)
+    noise = Noise(distribution, low, high)
+    noise.given = given
+    return noise

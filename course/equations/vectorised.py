@@ -1,18 +1,36 @@
-"""Evaluating an equation for many units, on whole columns wherever that gives the same values."""
+"""Evaluating an equation for many units at once, or with some of its parents unknown.
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+What an equation returns for whole columns, or for a tracer, is only a hypothesis. It is used once
+real calls have confirmed it on a sample of the units that includes their extremes.
+"""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
 from typing import NoReturn, Self
 
 import numpy as np
 
-from course.equations.affine import Affine, constant_of, has_unknowns, partwise, slopes_of
-from course.equations.equation import Equation, as_truth
-from course.equations.values import as_plain, as_read_only, same, size_of, take
-from course.language.arrays import Value, as_column, distinct, merge, spread
+from course.equations import examples
+from course.equations.affine import (
+    Affine,
+    NotLinear,
+    constant_of,
+    has_unknowns,
+    line,
+    partwise,
+    slopes_of,
+    substitute,
+)
+from course.equations.equation import Equation, as_whole
+from course.equations.values import as_plain, as_read_only, as_scalar, size_of, take
+from course.language.arrays import Value, as_column, distinct_rows, merge, spread
+from course.language.tracing import Signal, last_signal
 
 FEW_ROWS = 256
 """Up to this many units, a function that may not be elementwise is called on each in turn."""
+
+Ends = Sequence[int] | None  # The rows with the extremes of the parents, if those are known.
 
 
 class Elementwise(np.lib.mixins.NDArrayOperatorsMixin):
@@ -26,7 +44,13 @@ class Elementwise(np.lib.mixins.NDArrayOperatorsMixin):
     TypeError: not elementwise
     """
 
-    def __array_ufunc__(self, function: np.ufunc, method: str, *_: object, **__: object) -> Self:
+    was_tested: bool | None = False  # None once it is sent elsewhere, since sending tests it too.
+
+    def __array_ufunc__(
+        self, function: np.ufunc, method: str, *inputs: object, **_: object
+    ) -> Self:
+        if type(inputs[0]) is Fraction and self.was_tested:  # It tests its operand, then defers.
+            self.was_tested = False
         return self if method == "__call__" and not function.signature else self._refuse()
 
     def __array_function__(self, function: object, *_: object) -> Self:
@@ -35,10 +59,22 @@ class Elementwise(np.lib.mixins.NDArrayOperatorsMixin):
     def astype(self, kind: object) -> Self:
         return self
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance` asks for this: the function may treat a tracer unlike a number."""
+        self.was_tested = None if self.was_tested is None else True
+        return Elementwise
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if not name.startswith("__array"):
+            Signal()  # A number or a column may have this attribute.
+        raise AttributeError(name)
+
     def _refuse(self, *_: object, **__: object) -> NoReturn:
+        Signal()
         raise TypeError("not elementwise")
 
-    __array__ = __bool__ = __str__ = __format__ = _refuse
+    __array__ = __bool__ = __str__ = __format__ = __float__ = __int__ = __round__ = _refuse
 
 
 class Vectorised(Equation):
@@ -49,48 +85,88 @@ class Vectorised(Equation):
     (1, array([0, 1, 1]))
     """
 
-    def __call__(self, *values: Value) -> Value:
-        size = size_of(values)
-        with np.errstate(all="ignore"):
-            if size is None:
-                return self.for_unit(values)
-            if self._truth_conversion is as_truth:
-                return self._row_by_row(values, size)
-            if size > FEW_ROWS or (size > 8 and (self._is_elementwise or has_unknowns(values))):
-                for attempt in (self._all_at_once, self._group_by_group):
-                    if (result := attempt(values, size)) is not None:
-                        return result
-            return self._row_by_row(values, size)
+    _is_always_elementwise = False
 
-    def _all_at_once(self, values: Sequence[Value], size: int) -> Value:
-        """Pass whole columns, and trust the result only if single units agree with it."""
-        try:
-            result = self._run([as_read_only(x) if size_of([x]) else x for x in values])
-            slopes = {u: as_plain(slope, size) for u, slope in slopes_of(result).items()}
-            column = spread(as_plain(constant_of(result), size), size)
-        except Exception:
-            return None
-        result = Affine(column, slopes) if slopes else column
-        for row in self._rows_to_check(values, column):
-            if not same(self.for_unit([take(x, row) for x in values]), take(result, row)):
-                return None
+    @np.errstate(all="ignore")
+    def __call__(self, *values: Value, strict: bool = True, ends: Ends = None) -> Value:
+        """Raises `NotLinear` if some values are `Affine`, and the result is not.
+
+        Unless `strict`, a unit for which the equation fails gets NaN.
+        """
+        size = size_of(values)
+        if size is None:
+            if has_unknowns(values):
+                return self.linear(values, examples.of_unknowns(values))
+            return self.for_units([[x] for x in values], [0], strict).item(0)
+        is_worth_it = size > FEW_ROWS or (
+            size > 32 and (has_unknowns(values) or self._is_elementwise(values))
+        )
+        if is_worth_it and (result := self._on_columns(values, size, strict, ends)) is not None:
+            return result
+        if has_unknowns(values):
+            return self._lines_by_row(values, size, strict)
+        return self._row_by_row(values, size, strict)
+
+    def linear(self, values: Sequence[Value], points: Callable[[Value], list[Value]]) -> Value:
+        """One unit's value as a line. `points` gives examples of any value, to check it on."""
+        result = self.trace(values)
+        if not self.confirms([points(x) for x in values], points(result), [0]):
+            raise NotLinear
         return result
 
-    def _rows_to_check(self, values: Sequence[Value], result: np.ndarray) -> set[int]:
-        rows = set() if self._is_deterministic else {0}
-        if result.dtype.kind == "f" and np.isnan(result.min()):
-            rows.add(int(result.argmin()))
-        extreme = [x for x in values if isinstance(x, np.ndarray) and x.dtype.kind in "iu"]
-        if not self._is_elementwise:
-            rows.update(range(0, len(result), 1 + len(result) // 32))
-            extreme += [result] if result.dtype.kind in "iuf" else []
-            levels, codes = distinct(result[:4096])
-            for code in range(len(levels)) if len(levels) <= 8 else ():  # Rare outcomes too.
-                rows.update(np.flatnonzero(codes == code)[:32].tolist())
-        # NumPy's whole numbers overflow in silence, at their extremes first.
-        return rows.union(*({int(x.argmin()), int(x.argmax())} for x in extreme))
+    def trace(self, values: Sequence[Value], size: int | None = None) -> Value:
+        """What the function makes of tracers and columns. The caller must have it confirmed."""
+        if self._is_elementwise(values) is False:
+            raise NotLinear
+        before, failed = last_signal.get(), False
+        given = [as_read_only(x) if isinstance(x, np.ndarray) else x for x in values]
+        try:
+            # Python raises on a division by 0, so an equation may have a branch for that.
+            with np.errstate(divide="call", call=Signal):
+                result = self.call(*given)
+            if size is None:
+                result = as_scalar(result)
+            else:
+                slopes = {u: as_plain(slope, size) for u, slope in slopes_of(result).items()}
+                result = line(as_plain(constant_of(result), size), slopes)
+        except Exception:
+            failed = True
+        if (signal := last_signal.get()) is not before and signal is not None:
+            raise NotLinear if type(signal) is Signal else signal
+        if not failed:
+            return result
+        whole = [as_whole(x) for x in values]
+        if all(type(new) is type(old) for new, old in zip(whole, values, strict=True)):
+            raise NotLinear
+        return self.trace(whole, size)
 
-    def _group_by_group(self, values: Sequence[Value], size: int) -> Value:
+    def _on_columns(
+        self, values: Sequence[Value], size: int, strict: bool, ends: Ends = None
+    ) -> Value:
+        """The result of passing whole columns, or None if that does not work."""
+        if (is_elementwise := self._is_elementwise(values)) is False:
+            return None
+        try:
+            traced = self.trace(values, size)
+        except NotLinear:
+            return self._group_by_group(values, strict)
+        column = spread(constant_of(traced), size)
+        result = Affine(column, traced.slopes) if isinstance(traced, Affine) else column
+        # A wrong form with few values can be right by luck, so it gets the larger sample too.
+        is_plain = is_elementwise and (result is not column or len(set(column[:32].tolist())) > 8)
+        rows = examples.rows(values, None if is_plain else column, ends)
+        points = examples.of_unknowns([*values, result], rows)
+        # Columns read truth values as they are meant, so there is little else to audit.
+        kinds = {x.dtype.kind if isinstance(x, np.ndarray) else type(x) for x in values}
+        audit = range(len(rows) if "i" in kinds else 0 if kinds <= {"f", Affine} else 1)
+        if not self.confirms([points(x) for x in values], points(result), audit):
+            return self._group_by_group(values, strict)
+        if strict and column.dtype.kind == "f" and np.isnan(column.min()):
+            self(*(take(x, int(column.argmin())) for x in values))  # This raises, naming the unit.
+            return None
+        return result
+
+    def _group_by_group(self, values: Sequence[Value], strict: bool) -> Value:
         """For `a if X else b`: the units that share a value of X can go together."""
         for switch in values:
             if not isinstance(switch, np.ndarray) or len(set(switch[:64].tolist())) > 8:
@@ -99,27 +175,83 @@ class Vectorised(Equation):
             levels = dict.fromkeys(found.tolist())
             if len(levels) > 32 or not all(np.isscalar(x) and x == x for x in levels):
                 continue
-            groups = [np.flatnonzero(switch == level) for level in levels]
-            results = [
-                self(*(level if x is switch else take(x, rows) for x in values))
-                for level, rows in zip(levels, groups, strict=True)
-            ]
+            if len(switch) < 32 * len(levels):
+                return None
+            groups, results = [np.flatnonzero(switch == level) for level in levels], []
+            for level, rows in zip(levels, groups, strict=True):
+                part = [level if x is switch else take(x, rows) for x in values]
+                if size_of(part) is None or len(rows) < len(switch) / len(levels) / 8:
+                    results.append(self(*part, strict=strict))
+                elif (result := self._on_columns(part, len(rows), strict)) is not None:
+                    results.append(result)
+                else:
+                    return None
             return partwise(partial(merge, groups), results)
         return None
 
-    def _row_by_row(self, values: Sequence[Value], size: int) -> Value:
-        if has_unknowns(values):
-            lines = [self.for_unit([take(x, row) for x in values]) for row in range(size)]
-            return partwise(as_column, lines)
-        columns = [x.tolist() if isinstance(x, np.ndarray) else [x] * size for x in values]
-        rows = list(zip(*columns, strict=True))
-        results = {row: self.for_unit(row) for row in dict.fromkeys(rows)}
-        return as_column([results[row] for row in rows])
+    def _row_by_row(self, values: Sequence[Value], size: int, strict: bool) -> np.ndarray:
+        if not size:
+            return np.empty(0)
+        codes: np.ndarray | slice = slice(None)
+        columns = [x for x in values if isinstance(x, np.ndarray)]
+        if size > FEW_ROWS and all(len(set(x[:FEW_ROWS].tolist())) <= 32 for x in columns):
+            first, codes = distinct_rows(columns)
+            values, size = [take(x, first) for x in values], len(first)
+        lists = [x.tolist() if isinstance(x, np.ndarray) else [x] * size for x in values]
+        return self.for_units(lists, examples.rows(values).tolist(), strict)[codes]
 
-    @cached_property
-    def _is_elementwise(self) -> bool:
-        tracer = Elementwise()
+    def _lines_by_row(self, values: Sequence[Value], size: int, strict: bool) -> Value:
+        """Trace a sample of the rows. If those are linear, find the other lines by plain calls."""
+
+        def traced(rows: np.ndarray) -> Value:
+            return partwise(as_column, [self(*(take(x, i) for x in values)) for i in rows.tolist()])
+
+        def at(point: dict[object, float], strict: bool = False) -> np.ndarray:
+            return spread(self(*(substitute(x, point) for x in values), strict=strict), size)
+
+        typical = {u: examples.probes(u)[40].item() for x in values for u in slopes_of(x)}
+        if size <= 32 and strict:
+            return traced(np.arange(size))
+        rows = examples.rows(values)
+        tried = spread(
+            self(*(substitute(take(x, rows), typical) for x in values), strict=strict), len(rows)
+        )
+        if not len(rows := rows[tried == tried]):
+            raise NotLinear
+        sample, zero = traced(rows), dict.fromkeys(typical, 0.0)
+        constant, real, slopes = at(zero), at(typical, strict), {}
+        if constant.dtype.kind not in "if" or real.dtype.kind not in "if":
+            return traced(np.arange(size))
+        for unknown, slope in slopes_of(sample).items():
+            far = 2.0**64 * (
+                abs(typical[unknown]) or 1
+            )  # So far that the constant costs no digits.
+            is_shared = (slope == slope[0]).all()
+            slopes[unknown] = (
+                slope[0] if is_shared else (at(zero | {unknown: far}) - constant) / far
+            )
+        result = line(constant, slopes)
+        expected = substitute(result, typical)
+        fits = abs(real - expected) <= 1e-13 * abs(constant) + 1e-11 * abs(expected - constant)
+        fits |= (real == expected) | (np.isnan(real) & np.isnan(constant))
+        if fits.all():
+            return result
+        groups = [np.flatnonzero(fits), np.flatnonzero(~fits)]
+        whole = partwise(lambda parts: spread(parts[0], size), [result])
+        return partwise(partial(merge, groups), [take(whole, groups[0]), traced(groups[1])])
+
+    def _is_elementwise(self, values: Sequence[Value]) -> bool | None:
+        """None if the tracer cannot tell. False if the function tests it, or hides its failure."""
+        if self._is_always_elementwise:
+            return True
+        tracer, before = Elementwise(), last_signal.get()
+        given = [tracer if isinstance(x, np.ndarray | Affine) else x for x in values]
         try:
-            return self._code is not None and self._run([tracer] * len(self.parents)) is tracer
+            result = self.call(*given)
         except Exception:
+            # A library that takes columns tests its input too, and then converts it.
+            return False if tracer.was_tested and size_of(values) is None else None
+        if tracer.was_tested or last_signal.get() is not before:
             return False
+        self._is_always_elementwise = result is tracer and all(x is tracer for x in given)
+        return result is tracer or None

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from course.language import notation
-from course.language.arrays import Value
+from course.language.arrays import Value, widened
 from course.language.tolerances import equal
 
 ARITHMETIC: dict[str, Callable[..., Value]] = {
@@ -236,7 +236,7 @@ def as_expression(value: Value) -> Expression:
     if isinstance(value, Expression):
         return value
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
-        value = value.item()
+        value = widened(value).item()
     if hasattr(value, "rvs"):
         raise ValueError(
             "Expected one value, not a distribution. To set a variable at random, give the model "
@@ -278,7 +278,7 @@ def apply(symbol: str, *operands: Value) -> Value:
     if symbol in COMPARISONS:
         return COMPARISONS[symbol](*operands)
     function = ARITHMETIC.get(symbol) or getattr(np, symbol)
-    return function(*(x * 1 if getattr(x, "dtype", None) == "bool" else x for x in operands))
+    return function(*(x * 1 if isinstance(x, np.ndarray | np.bool_) else x for x in operands))
 
 
 def evaluate(expression: Expression, lookup: Callable[[str, dict[str, Value]], Value]) -> Value:

@@ -10,27 +10,19 @@ from course.language.arrays import Value
 def equal(left: Value, right: Value) -> Value:
     """Equality that allows for the rounding of floats, and nothing more.
 
-    >>> bool(equal(0.1 + 0.2, 0.3)), bool(equal(1e-9, 0)), bool(equal("yes", 1))
-    (True, False, False)
+    >>> bool(equal(0.1 + 0.2, 0.3)), bool(equal(0.1 + 0.2 - 0.3, 0)), bool(equal(1e-20, 0))
+    (True, True, False)
     """
     left, right = _comparable(left), _comparable(right)
     kinds = {left.dtype.kind, right.dtype.kind}
     if "f" in kinds and kinds <= set("biuf"):
-        left, right = left.astype(float, copy=False), right.astype(float, copy=False)
-        size = np.minimum(abs(left), abs(right))
-        with np.errstate(invalid="ignore"):
-            gaps = abs(left - right)
-        tiny = (gaps <= 1e-12) & (size <= 1e-9)
-        # Rounding leaves few distinct gaps near 0. Many mean that the values really are tiny.
-        if gaps.size > 500 and tiny.any() and len(np.unique(gaps[tiny])) > max(500, tiny.sum() / 2):
-            return (left == right) | (gaps <= 1e-13 * size)
-        return (left == right) | (gaps <= 1e-12 + 1e-13 * size)
+        return _near(left.astype(float, copy=False), right.astype(float, copy=False), 1e-13, 1e-12)
     return left == right
 
 
 def close(computed: Value, seen: Value) -> Value:
     """Whether two numbers agree, after the rounding errors of solving equations."""
-    return abs(computed - seen) <= 1e-10 * (1 + abs(seen))
+    return _near(np.asarray(computed, float), np.asarray(seen, float), 1e-11, 1e-10)
 
 
 def agree(computed: Value, seen: Value) -> Value:
@@ -43,6 +35,20 @@ def within(value: float, lower: float, upper: float) -> bool:
     """Whether a number lies between two computed bounds, allowing for their rounding."""
     slack = 1e-9 * max(abs(lower), abs(upper)) + 1e-15
     return lower - slack <= value <= upper + slack
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _near(left: np.ndarray, right: np.ndarray, relative: float, absolute: float) -> Value:
+    """The absolute tolerance is for numbers of ordinary size, and for what is left of them."""
+    gaps, size = abs(left - right), np.minimum(abs(left), abs(right))
+    near = (left == right) | (gaps <= relative * size + np.minimum(absolute, 1e-9 * size))
+    doubtful = ~near & (gaps <= absolute)
+    return near | (doubtful & (_is_coarse(left) | _is_coarse(right))) if doubtful.any() else near
+
+
+def _is_coarse(value: np.ndarray) -> Value:
+    """When ordinary numbers cancel, the rest has no digits below theirs. A tiny number has."""
+    return (value != 0) & (value * 2.0**64 % 1 == 0)
 
 
 def _comparable(value: Value) -> np.ndarray:

@@ -28,10 +28,11 @@ def attribute(
         untreated = 1 - treated if untreated is None else untreated
     with_it, without = (effect.under(as_action({cause.name: x})) for x in (treated, untreated))
     if kind == "PNS":
-        return query.P(with_it, ~without, **options)
+        return query.distribution(with_it & ~without, **options).chance_of(1)
     seen, happened, asked = (treated, 1, ~without) if kind == "PN" else (untreated, 0, with_it)
     try:
-        return query.see(cause == seen, effect == happened).P(asked, **options)
+        given = query.see(cause == seen, effect == happened)
+        return given.distribution(asked, **options).chance_of(1)
     except Impossible as error:
         raise ValueError(
             f"{kind} is undefined: it is about the units with {cause} = {seen!r} in which the "

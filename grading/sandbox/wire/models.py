@@ -1,14 +1,16 @@
 """The codecs of SciPy's distributions and of what `course` hands out."""
 
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from course import SCM, invertible
+from course import SCM, invertible, with_parents
 from course.answers import Estimate
 from course.equations.affine import Affine
+from course.equations.values import as_results
 from course.equations.vectorised import Elementwise
 from course.intervals import Interval
 from course.language.arrays import Column
@@ -54,14 +56,46 @@ def _operation(symbol: str, operands: tuple) -> Operation:
     return Operation(symbol, operands)
 
 
+def _tracer_parts(tracer: Elementwise) -> tuple[()]:
+    tracer.was_tested = None
+    return ()
+
+
+def _model_parts(model: SCM) -> tuple[dict, dict, dict]:
+    """With each equation goes a way to call it for many units in one round trip."""
+    batches = {name: _batch(each.for_units) for name, each in model.mechanisms.equations.items()}
+    return dict(model.noise), dict(model.equations), batches
+
+
+def _batch(for_units: Callable[..., np.ndarray]) -> Callable[..., tuple]:
+    return lambda *arguments: tuple(for_units(*arguments).tolist())
+
+
+def _model(noise: dict, equations: dict, batches: dict) -> SCM:
+    model = SCM(**noise, **equations)
+    for name, equation in model.mechanisms.equations.items():
+        # Both are proxies only if the equation is the sender's own. Ours are never run for us.
+        if type(equation.function) is type(batches.get(name)):
+            equation.for_units = partial(_for_units, batches[name])  # type: ignore[method-assign]
+    return model
+
+
+def _for_units(
+    batch: Callable[..., tuple], lists: list[list], audit: Iterable[int] = (), strict: bool = True
+) -> np.ndarray:
+    """The equation is checked where it lives, since only there can its generators be seen."""
+    results = list(batch(tuple(map(tuple, lists)), tuple(audit), strict))
+    if len(results) != (len(lists[0]) if lists else 1):
+        raise ValueError("An equation must give one value for each unit.")
+    return as_results(results)
+
+
 MODELS = {
     "scipy.rv_generic": Codec(_family_parts, _family),
     "scipy.rv_sample": Codec(lambda d: (tuple(d.xk.tolist()), tuple(d.pk.tolist())), _table),
     "scipy.rv_frozen": Codec(lambda frozen: (frozen.dist, frozen.args, frozen.kwds), _freeze),
-    "course.SCM": Codec(
-        lambda model: (dict(model.noise), dict(model.equations)),
-        lambda noise, equations: SCM(**noise, **equations),
-    ),
+    "course.SCM": Codec(_model_parts, _model),
+    "course.with_parents": attributes(with_parents, "parents", "function"),
     "course.invertible": Codec(
         lambda equation: (equation.__wrapped__, equation.inverses),
         lambda equation, inverses: invertible(equation, **inverses),
@@ -72,7 +106,7 @@ MODELS = {
     "course.Constant": attributes(Constant, "value"),
     "course.Operation": attributes(_operation, "symbol", "operands"),
     # What the solvers pass through an equation, which may be the other process's.
-    "course.Elementwise": attributes(Elementwise),
+    "course.Elementwise": Codec(_tracer_parts, Elementwise),
     "course.Column": Codec(lambda column: [np.asarray(column)], lambda array: array.view(Column)),
     "course.Affine": Codec(
         lambda line: (line.constant, [(Token(k), v) for k, v in line.slopes.items()], line.sign),

@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from scipy.stats import bernoulli, cauchy, expon, multivariate_normal, norm, rv_discrete, uniform
+from scipy.stats import bernoulli, cauchy, dirichlet, norm, uniform
 
-from course import SCM, invertible, variables
+from course import SCM, invertible, variables, with_parents
 
 X, Y, Wage = variables("X Y Wage")
 NORMAL = norm()
@@ -55,7 +55,7 @@ CASES = {
     "parameters of U": lambda: SCM(U=bernoulli(1.5)),
     "not valid for norm": lambda: SCM(U=norm(math.nan)),
     r"bernoulli\(p\)": lambda: SCM(U=bernoulli),
-    "share a noise term": lambda: SCM(U=multivariate_normal([0, 0])),
+    "share a noise term": lambda: SCM(U=dirichlet([1, 1])),
     "lambda: 1": lambda: SCM(X=1),
     "function of its parents": lambda: SCM(X=NORMAL, Y=2 * X),
     "name each of its parents": lambda: SCM(X=lambda *parents: 0),
@@ -77,11 +77,12 @@ CASES = {
     "n must be": lambda: LINE.sample(10**12),
     "A seed is": lambda: LINE.sample(5, seed="a"),
     "not a distribution": lambda: LINE.do(X=NORMAL),
-    "smaller units": lambda: SCM(U=rv_discrete(values=([0, 1e-15], [0.5, 0.5]))),
     "different values": lambda: SCM(X=bernoulli(0.5), Y=lambda X: X + (RNG.random() < 0.01)).E(Y),
-    "standard error would mislead": lambda: (
-        SCM(X=expon(), U=expon(), Y=lambda X, U: X + U).see(Y=20).E(X)
+    "too rare to sample": lambda: (
+        SCM(X=NORMAL, U=NORMAL, Y=lambda X, U: X * U).see(Y > 1e4, X < 1, X > 0).E(X, samples=1000)
     ),
+    "parents first": lambda: with_parents(lambda x: x, ["X"]),
+    "Y takes Z": lambda: SCM(X=NORMAL, Y=with_parents(["Z"], abs)),
     "short list of values": lambda: LINE.joint(X, Y),
 }
 

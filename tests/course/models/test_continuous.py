@@ -223,7 +223,7 @@ def test_sampling_is_seeded_and_its_standard_error_is_honest():
 
 def test_an_event_that_was_never_drawn_keeps_an_error():
     answer = SCM(X=norm(), U=norm(), Y=lambda X, U: X * U).P(Y > 50)
-    assert (answer, answer.exact) == (0, False)
+    assert (answer, answer.exact) == (approx(0, abs=1e-20), False)
     assert answer.standard_error > 0
 
 
@@ -280,5 +280,6 @@ def test_a_truth_that_all_units_share_adds_to_one_that_varies():
         lambda A: np.isfinite(A) + np.isfinite(A),
     ],
 )
-def test_numpys_truths_count_as_one_each_however_many_units_there_are(equation, units):
-    assert set(SCM(A=norm(), Y=equation).sample(units)["Y"]) == {2}
+def test_numpys_sum_of_truths_is_refused_however_many_units_there_are(equation, units):
+    with pytest.raises(ValueError, match="gives 1 .* seems to mean 2"):
+        SCM(A=norm(), Y=equation).sample(units)

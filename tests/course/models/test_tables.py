@@ -103,7 +103,8 @@ def test_an_open_counterfactual_is_refused_or_drawn():
         ("curved", {"X": [0, 0], "M": [1, -1], "Y": [3, 3]}, "Row 1: .*impossible"),
         ("finite", {"X": [0, 0], "M": [1, 1], "Y": [2, 2.5]}, "Row 1: .*impossible"),
         ("confounded", {"X": [0, 2], "Y": [1, 1]}, "Row 1: .*impossible"),
-        ("linear", {"X": [0, None], "M": [0, 0], "Y": [0, 0]}, "X is missing .* row 1"),
+        ("linear", {"X": [0, None], "M": [0, 0], "Y": [0, 0]}, "Row 1: .*do not fix M"),
+        ("linear", {"X": [0, np.inf], "M": [0, 0], "Y": [0, 0]}, "X is infinite in row 1"),
         ("linear", {"X": [0], "m": [0], "Y": [0]}, "Did you mean 'm'"),
         ("linear", {"X": ["1,5"], "M": [0], "Y": [0]}, "Row 0: .*impossible.*is text"),
     ],
@@ -278,12 +279,12 @@ def test_fit_keeps_a_coin_a_coin_and_an_exact_relation_exact():
         ({"Y": ["X", "Twice"]}, "cannot be told apart"),
         ({"Y": None}, "and the parents"),
         ({"Y": ["Gap"]}, "NaN"),
-        ({"Y": ["Word"]}, "not numeric"),
+        ({"Y": ["Word"]}, "at least 5 rows"),
         ({"Y": ["X"], "X": ["Y"]}, "cycle"),
     ],
 )
 def test_fit_refuses(parents, message):
     columns = {"X": [1, 2, 3, 4], "Twice": [2, 4, 6, 8], "Y": [1, 0, 4, 2]}
-    frame = pd.DataFrame(columns | {"Gap": [1, None, 2, 3], "Word": list("abcd")})
+    frame = pd.DataFrame(columns | {"Gap": [None] * 4, "Word": list("abcd")})
     with pytest.raises(ValueError, match=message):
         SCM.fit(frame, parents)

@@ -228,6 +228,23 @@ def test_what_cannot_cross_is_flagged_and_not_scored(grade, code, test):
     assert verdict.points is None and verdict.detail
 
 
+def test_a_students_equation_is_checked_where_it_lives(grade):
+    code = """
+        import numpy as np
+        from scipy.stats import bernoulli
+        from course import SCM, with_parents
+        rng = np.random.default_rng(0)
+        listed = SCM(X=bernoulli(0.3), Y=with_parents(["X"], lambda x: 2 * x))
+        tabled = SCM.from_tables({"X": 0.5, "Y": {0: 0.2, 1: 1}}, {"Y": "X"}, coupling="ordered")
+        drawing = SCM(X=bernoulli(0.3), Y=lambda X: 2 * X + rng.poisson(1e-9))
+    """
+    tests = [
+        f"from course import expect; expect({x}.E('Y'), 0.6, tolerance=0.01)"
+        for x in ("listed", "tabled", "drawing")
+    ]
+    assert grade(answer(code), *map(hidden, tests)).points == [1, 1, 0]
+
+
 def test_a_value_past_the_wire_limit_is_flagged(grade_strictly):
     graded = grade_strictly(answer("x, y = bytes(2**21), 1"), hidden("x"), hidden("assert y"))
     assert graded.points == [None, 1]

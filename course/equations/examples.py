@@ -1,0 +1,79 @@
+"""The sample of units on which real calls check a quicker form of an equation."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from course.equations.affine import Affine, Slopes, constant_of, slopes_of
+from course.equations.values import size_of
+from course.language.arrays import Value, distinct
+
+SPREAD = 8
+"""How many units are taken from all over, beside the extremes."""
+POINTS = 24
+"""At how many values of its unknowns one unit's line is checked."""
+ORDER = np.array([[0, 63, *((np.arange(254) * step + 3 * step) % 64)] for step in range(11, 64, 2)])
+"""Positions among 64 probes: both ends first, and then a different order for each unknown."""
+
+
+def rows(
+    values: Sequence[Value], result: np.ndarray | None = None, ends: Iterable[int] | None = None
+) -> np.ndarray:
+    """Evenly spaced rows, and those in which a column is least or greatest.
+
+    With a `result`, more are taken: also its extremes, and some rows with each of its levels.
+    A caller that knows the rows with the extremes of the values gives them as `ends`.
+    """
+    size = size_of(values) or 0
+    if size <= 2 * SPREAD:
+        return np.arange(size)
+    found = {*range(0, size, 1 + size // (SPREAD if result is None else 16 * SPREAD))}
+    found.update(extremes(map(constant_of, values)) if ends is None else ends)
+    if result is not None:
+        found.update(extremes([result]))
+        levels, codes = distinct(result[:4096])
+        for code in range(len(levels)) if len(levels) <= 8 else ():
+            found.update(np.flatnonzero(codes == code)[:32].tolist())
+    return np.array(list(found))
+
+
+def extremes(values: Iterable[Value]) -> list[int]:
+    """The rows in which a column of numbers is least or greatest. NaN counts as both."""
+    columns = [x for x in values if isinstance(x, np.ndarray) and x.dtype.kind in "iuf"]
+    return [int(row) for column in columns for row in (column.argmin(), column.argmax())]
+
+
+def probes(unknown: Any) -> np.ndarray:
+    """64 values from all over the range of an unknown, which is a node of noise."""
+    return unknown.noise.probes
+
+
+def of_unknowns(
+    values: Sequence[Value], chosen: np.ndarray | None = None, given: Slopes | None = None
+) -> Callable[[Value], list[Value]]:
+    """A function that gives any value in the chosen rows, with probes in place of its unknowns.
+
+    Some unknowns may be `given` other values instead.
+    """
+    count = POINTS if chosen is None else len(chosen)
+    unknowns = dict.fromkeys(unknown for value in values for unknown in slopes_of(value))
+    known = {u: probes(u).take(order(i, count)) for i, u in enumerate(unknowns)} | (given or {})
+
+    def at(part: Value) -> Value:
+        return part[chosen] if isinstance(part, np.ndarray) else part
+
+    def points(value: Value) -> list[Value]:
+        found = at(constant_of(value))
+        if isinstance(value, Affine):
+            for unknown, slope in value.slopes.items():
+                found = found + at(slope) * known[unknown]
+        return found.tolist() if isinstance(found, np.ndarray) else [found] * count
+
+    return points
+
+
+def order(unknown: int, count: int) -> np.ndarray:
+    """Which probes the unknown with this number takes in `count` examples."""
+    positions = ORDER[unknown % len(ORDER)]
+    return positions[:count] if count <= len(positions) else np.resize(positions, count)
