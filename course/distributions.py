@@ -96,6 +96,7 @@ class Distribution:
                 f"{self.name} has no finite mean that can be found: it can be infinite, or "
                 "its tails are too heavy. "
                 "Ask for a probability, or for distribution(...).quantile(0.5)."
+                + ("" if self.exact else " If it rests on rare outcomes, raise samples=.")
             )
         return self._estimate(mean, numbers)
 

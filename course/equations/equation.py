@@ -127,19 +127,26 @@ class Equation:
                     "NumPy True + True is True. Write `not X` or `1 - X` in place of ~X, and "
                     "`1 * (X > a) + 1 * (X > b)` to count comparisons."
                 )
-        if any(type(x) is int and x in (0, 1) for x in row):
-            # NumPy's True prints and counts as Python's does, so only `is` tells the two apart.
-            as_bool = self._attempt(map(as_truth, row))
-            if as_bool is not None and not same(as_bool, result):
-                as_numpy = self._attempt(np.bool_(x) if as_truth(x) is not x else x for x in row)
-                if as_numpy is not None and same(as_numpy, result) and not same(as_numpy, as_bool):
-                    raise ValueError(
-                        f"{self.label} tells True from 1 at {self._where(row)}, but True and False "
-                        "reach it as 1 and 0. Write `if X` or `X == 1` in place of `X is True`."
-                    )
+        if self._tests_identity(row, result):
+            raise ValueError(
+                f"{self.label} tells True from 1 at {self._where(row)}, but True and False reach "
+                "it as 1 and 0. Write `if X` or `X == 1` in place of `X is True`."
+            )
         if not is_risky and len(self._audited) < 1024:
             self._audited.add(row)
         return is_risky
+
+    def _tests_identity(self, row: Row, result: Value) -> bool:
+        """Whether True gives another value than 1, while what only acts like True does not."""
+        if not any(type(x) is int and x in (0, 1) for x in row):
+            return False
+        truths = list(map(as_truth, row))
+        if (found := self._attempt(truths)) is None or same(found, result):
+            return False
+        alike = (
+            [copy(x) if type(x) is bool else x for x in truths] for copy in (np.bool_, watched)
+        )
+        return all(same(self._attempt(each), result) for each in alike)
 
     def _is_rounding(self, row: Row, real: Value, other: Value) -> bool:
         """Whether the last digits of the parents move the value by as much as these two differ."""

@@ -98,9 +98,10 @@ class Vectorised(Equation):
             if has_unknowns(values):
                 return self.linear(values, examples.of_unknowns(values))
             return self.for_units([[x] for x in values], [0], strict).item(0)
-        is_worth_it = size > FEW_ROWS or (
-            size > 32 and (has_unknowns(values) or self._is_elementwise(values))
-        )
+        if has_unknowns(values):
+            is_worth_it = size > 2
+        else:
+            is_worth_it = size > FEW_ROWS or (size > 32 and bool(self._is_elementwise(values)))
         if is_worth_it and (result := self._on_columns(values, size, strict, ends)) is not None:
             return result
         if has_unknowns(values):
