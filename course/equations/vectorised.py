@@ -159,7 +159,7 @@ class Vectorised(Equation):
         points = examples.of_unknowns([*values, result], rows)
         # Columns read truth values as they are meant, so there is little else to audit.
         kinds = {x.dtype.kind if isinstance(x, np.ndarray) else type(x) for x in values}
-        audit = range(len(rows) if "i" in kinds else 0 if kinds <= {"f", Affine} else 1)
+        audit = range(min(len(rows), 16) if "i" in kinds else 0 if kinds <= {"f", Affine} else 1)
         if not self.confirms([points(x) for x in values], points(result), audit):
             return self._group_by_group(values, strict)
         if strict and column.dtype.kind == "f" and np.isnan(column.min()):

@@ -16,7 +16,12 @@ def equal(left: Value, right: Value) -> Value:
     left, right = _comparable(left), _comparable(right)
     kinds = {left.dtype.kind, right.dtype.kind}
     if "f" in kinds and kinds <= set("biuf"):
-        return _near(left.astype(float, copy=False), right.astype(float, copy=False), 1e-13, 1e-12)
+        left, right = left.astype(float, copy=False), right.astype(float, copy=False)
+        near = _near(left, right, 1e-13, 1e-12)
+        if not np.any(unsure := near & (left != right)):
+            return near
+        # Rounding seldom leads from one whole number to another, while floats hold all of them.
+        return near & ~(unsure & (left % 1 == 0) & (right % 1 == 0) & (abs(left) < 2.0**51))
     return left == right
 
 
@@ -57,4 +62,5 @@ def _comparable(value: Value) -> np.ndarray:
         return np.fromiter([value], object).reshape(())
     array = np.asarray(value)
     fractions = array.dtype == object and all(isinstance(x, Real) for x in array.flat)
+    fractions = fractions and not all(isinstance(x, int) for x in array.flat)
     return array.astype(float) if fractions else array

@@ -166,6 +166,11 @@ def test_what_is_left_of_ordinary_numbers_still_counts_as_zero():
     assert SCM(A=tenths, B=tenths, Y=lambda A, B: A + B - 0.3).P(Y == 0) == 0.5
 
 
+@pytest.mark.parametrize("large", [1e15, 10**20])
+def test_large_whole_numbers_stay_apart(large):
+    assert SCM(A=bernoulli(0.3), Y=lambda A: large + A).P(Y > large) == approx(0.3)
+
+
 def test_float32_levels():
     levels = np.array([0.1, 0.7], np.float32)
     for law in (rv_discrete(values=(x, [0.5, 0.5])) for x in (levels, [0.1, 0.7])):
