@@ -1,15 +1,16 @@
 """The sample of units on which real calls check a quicker form of an equation."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from course.equations.affine import Affine, Slopes, constant_of, slopes_of
+from course.equations.affine import Slopes, constant_of, slopes_of
 from course.equations.values import size_of
 from course.language.arrays import Value, distinct
 
-SPREAD = 8
+SPREAD = 4
 """How many units are taken from all over, beside the extremes."""
 POINTS = 24
 """At how many values of its unknowns one unit's line is checked."""
@@ -18,7 +19,10 @@ ORDER = np.array([[0, 63, *((np.arange(254) * step + 3 * step) % 64)] for step i
 
 
 def rows(
-    values: Sequence[Value], result: np.ndarray | None = None, ends: Iterable[int] | None = None
+    values: Sequence[Value],
+    result: np.ndarray | None = None,
+    ends: Iterable[int] | None = None,
+    spread: int = SPREAD,
 ) -> np.ndarray:
     """Evenly spaced rows, and those in which a column is least or greatest.
 
@@ -26,9 +30,9 @@ def rows(
     A caller that knows the rows with the extremes of the values gives them as `ends`.
     """
     size = size_of(values) or 0
-    if size <= 2 * SPREAD:
+    if size <= 16:
         return np.arange(size)
-    found = {*range(0, size, 1 + size // (SPREAD if result is None else 16 * SPREAD))}
+    found = {*range(0, size, 1 + size // (spread if result is None else 128))}
     found.update(extremes(map(constant_of, values)) if ends is None else ends)
     if result is not None:
         found.update(extremes([result]))
@@ -40,8 +44,14 @@ def rows(
 
 def extremes(values: Iterable[Value]) -> list[int]:
     """The rows in which a column of numbers is least or greatest. NaN counts as both."""
-    columns = [x for x in values if isinstance(x, np.ndarray) and x.dtype.kind in "iuf"]
-    return [int(row) for column in columns for row in (column.argmin(), column.argmax())]
+    found = []
+    for value in values:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "iuf":
+            column = value.view()
+            with suppress(ValueError):  # `argmin` copies a read-only array, as pandas' are.
+                column.flags.writeable = True
+            found += [int(column.argmin()), int(column.argmax())]
+    return found
 
 
 def probes(unknown: Any) -> np.ndarray:
@@ -60,17 +70,17 @@ def of_unknowns(
     unknowns = dict.fromkeys(unknown for value in values for unknown in slopes_of(value))
     known = {u: probes(u).take(order(i, count)) for i, u in enumerate(unknowns)} | (given or {})
 
-    def at(part: Value) -> Value:
-        return part[chosen] if isinstance(part, np.ndarray) else part
-
     def points(value: Value) -> list[Value]:
-        found = at(constant_of(value))
-        if isinstance(value, Affine):
-            for unknown, slope in value.slopes.items():
-                found = found + at(slope) * known[unknown]
+        found = _at(constant_of(value), chosen)
+        for unknown, slope in slopes_of(value).items():
+            found = found + _at(slope, chosen) * known[unknown]
         return found.tolist() if isinstance(found, np.ndarray) else [found] * count
 
     return points
+
+
+def _at(part: Value, rows: np.ndarray | None) -> Value:
+    return part[rows] if isinstance(part, np.ndarray) else part
 
 
 def order(unknown: int, count: int) -> np.ndarray:

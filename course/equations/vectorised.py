@@ -199,7 +199,7 @@ class Vectorised(Equation):
             first, codes = distinct_rows(columns)
             values, size = [take(x, first) for x in values], len(first)
         lists = [x.tolist() if isinstance(x, np.ndarray) else [x] * size for x in values]
-        return self.for_units(lists, examples.rows(values).tolist(), strict)[codes]
+        return self.for_units(lists, examples.rows(values, spread=12).tolist(), strict)[codes]
 
     def _lines_by_row(self, values: Sequence[Value], size: int, strict: bool) -> Value:
         """Trace a sample of the rows. If those are linear, find the other lines by plain calls."""
@@ -213,7 +213,7 @@ class Vectorised(Equation):
         typical = {u: examples.probes(u)[40].item() for x in values for u in slopes_of(x)}
         if size <= 32 and strict:
             return traced(np.arange(size))
-        rows = examples.rows(values)
+        rows = examples.rows(values, spread=12)
         tried = spread(
             self(*(substitute(take(x, rows), typical) for x in values), strict=strict), len(rows)
         )

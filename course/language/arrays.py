@@ -35,6 +35,8 @@ class Column(np.ndarray):
         return np.ndarray.__add__(self * 1 if self.dtype.kind == "b" else self, other)
 
     def __radd__(self, other: Value) -> Value:
+        if type(other) is int and other == 0 and self.dtype.kind == "f":
+            return self  # `sum` starts so, and need not copy a column for it.
         return np.ndarray.__radd__(self * 1 if self.dtype.kind == "b" else self, other)
 
     def __invert__(self) -> Value:

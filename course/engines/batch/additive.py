@@ -70,7 +70,7 @@ def _confirm(
     for name, equation in model.equations.items():
         points = {}
         for i, parent in enumerate(equation.parents):
-            order = examples.order(i, examples.SPREAD)
+            order = examples.order(i, 8)
             if parent in model.noise:
                 points[parent] = model.noise[parent].probes[order]
                 continue
@@ -131,7 +131,7 @@ def _add_residuals(
                 if term.noise.discrete:  # `Blocks` keeps whole numbers whole.
                     raise NotLinear
                 new, new_slope = imagined.split(equation, term, real)
-                if isinstance(slope, np.ndarray) or np.any(new_slope != slope):
+                if np.count_nonzero(new_slope != slope):
                     value *= new_slope / slope
                 value += new
                 value = value[imagined.ends(name)]
@@ -165,7 +165,7 @@ class _World:
             values.append(Affine(0, {noise: 1}) if name == noise.name else world.values[name])
             ends += [] if name == noise.name else world.ends(name)
         line = equation(*values, strict=False, ends=ends)
-        if not isinstance(line, Affine) or not np.all(line.slopes[noise]):
+        if not isinstance(line, Affine) or np.count_nonzero(line.slopes[noise] == 0):
             raise NotLinear
         return line.constant, line.slopes[noise]
 

@@ -142,7 +142,7 @@ class _Path:
         """Real calls must agree at both ends of the ranges, in a sample of the rows."""
         if not len(rows := np.flatnonzero(self.is_possible())):
             return
-        rows = rows[examples.rows([rows, *(take(x, rows) for x in (*given, result))])]
+        rows = rows[examples.rows([rows, *(take(x, rows) for x in (*given, result))], spread=12)]
         within = {
             u: u.noise.inside(*(take(x, rows) for x in r)) for u, r in self.box.items() if u.noise
         }
