@@ -11,8 +11,8 @@ from course.engines.couplings import mechanism
 from course.engines.rows import Rows
 from course.engines.sampled.units import FEWEST_EFFECTIVE
 from course.engines.worlds import Node, ancestors
-from course.equations.affine import Affine, NotLinear, constant_of, line, slopes_of
-from course.equations.noise import standard_normal
+from course.equations.affine import Affine, NotLinear, line, slopes_of
+from course.equations.noise import Noise, standard_normal
 from course.equations.values import take
 from course.language.arrays import Value, spread, store
 
@@ -110,7 +110,7 @@ def _by_importance(
             }
             seen = [(node, column[copies]) for node, column in evidence]
             units = Abduction(Rows(len(copies), known, own), seen, found.shared, random)
-            chosen, is_sure = _pick(units, trials, random)
+            chosen, is_sure = _pick(units, own, trials, random)
             for u in noise:
                 value = spread(units.rows.values[u], len(copies))[chosen[is_sure]]
                 picked[u] = store(picked[u], some[is_sure], value)
@@ -120,7 +120,7 @@ def _by_importance(
 
 
 def _pick(
-    units: Abduction, trials: int, random: np.random.Generator
+    units: Abduction, own: list[Node], trials: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """One of each row's units, and whether there were enough good ones to pick from."""
     rows = units.rows
@@ -137,11 +137,18 @@ def _pick(
     is_sure = totals**2 >= FEWEST_EFFECTIVE * (weights**2).sum(axis=1)
     is_sure |= ((weights == 0) | (weights == 1)).all(axis=1) & (fewest[:, 0] == 0)  # An exact draw.
     is_sure &= ~units.unsure.reshape(-1, trials).any(axis=1)
-    for u in rows.solved:
+    best = starts + logs.argmax(axis=1)
+    for u in own:
         # If even the best unit needs rare noise, other rare noise may explain the row as well.
-        if u.noise and not u.noise.discrete:
-            low, high = u.noise.quantile(np.array([2, trials - 2]) / trials)
-            best = spread(constant_of(rows.values[u]), rows.size)[starts + logs.argmax(axis=1)]
-            is_sure &= (low <= best) & (best <= high)
+        assert u.noise
+        is_sure &= _is_ordinary(u.noise, spread(rows.values[u], rows.size)[best], 2 / trials)
     below = weights.cumsum(axis=1)[:, :-1] <= (totals * random.random(len(logs)))[:, None]
     return starts + below.sum(axis=1), is_sure
+
+
+def _is_ordinary(noise: Noise, values: np.ndarray, share: float) -> np.ndarray:
+    """Whether they lie outside the rarest share of the noise."""
+    if noise.discrete:
+        return noise.log_density(values) >= noise.log_density(noise.probes).max() + np.log(share)
+    low, high = noise.quantile(np.array([share, 1 - share]))
+    return (low <= values) & (values <= high)

@@ -74,6 +74,13 @@ def test_a_far_row_keeps_both_of_its_explanations():
     assert (drawn["Y"] > 20).mean() == approx(0.5, abs=0.2)
 
 
+@pytest.mark.parametrize("own", [bernoulli(1e-9), norm(0, 0.2)])
+def test_a_rare_hidden_cause_is_drawn_where_it_is_the_best_explanation(own):
+    model = SCM(H=bernoulli(1e-5), U=own, X=lambda: 1, Y=lambda X, H, U: 2 * X * H + U > 0.99)
+    drawn = model.counterfactuals(pd.DataFrame({"X": [1] * 200, "Y": 1}), X=0, seed=0)
+    assert drawn["Y"].mean() == approx(model.see(Y=1).imagine(X=0).E(Y), abs=0.05)
+
+
 def test_a_missing_cell_stays_missing_unless_it_is_drawn():
     model = SCM(X=norm(), A=norm(), U=norm(), M=lambda X, A: X + A, Y=lambda M, U: 2 * M + U)
     frame = pd.DataFrame({"X": [1, 1, 1], "M": pd.array([1, None, 2], "Int64"), "Y": [3, 4, None]})
