@@ -54,6 +54,9 @@ class Elementwise(np.lib.mixins.NDArrayOperatorsMixin):
         return self if method == "__call__" and not function.signature else self._refuse()
 
     def __array_function__(self, function: object, *_: object) -> Self:
+        if function in (np.sum, np.prod, np.mean, np.median, np.max, np.min, np.any, np.all):
+            Signal()  # This would mix the units of a column.
+            return self
         return self if function in (np.where, np.clip, np.round) else self._refuse()
 
     def astype(self, kind: object) -> Self:

@@ -44,6 +44,12 @@ def test_a_helper_that_can_tell_a_tracer_from_a_number(curve, size):
     assert model.see(X=1.0, Y=3).imagine(X=4.0).E(Y) == approx(want[0])
 
 
+def test_a_sum_over_the_whole_column_is_not_trusted_however_few_units_it_changes():
+    model = SCM(X=norm(5, 1), U=norm(), Y=lambda X, U: np.sum(X) > U)
+    units = model.sample(100_000, noise=True)
+    assert not units["Y"].all() and units["Y"].equals(1 * (units["X"] > units["U"]))
+
+
 def test_a_type_test_does_not_make_a_mean_zero():
     model = SCM(v=norm(5, 1), Y=lambda v: v if isinstance(v, (int, float)) else 0)
     assert roughly(model.E(Y), 5)
