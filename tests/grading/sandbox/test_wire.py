@@ -232,6 +232,23 @@ def test_an_object_that_fails_in_both_processes_is_plainly_wrong(grade, value):
     assert (verdict.points, verdict.message) == (0, "That is not the right value.")
 
 
+def test_a_students_equation_is_checked_where_it_lives(grade):
+    code = """
+        import numpy as np
+        from scipy.stats import bernoulli
+        from course import SCM, with_parents
+        rng = np.random.default_rng(0)
+        listed = SCM(X=bernoulli(0.3), Y=with_parents(["X"], lambda x: 2 * x))
+        tabled = SCM.from_tables({"X": 0.5, "Y": {0: 0.2, 1: 1}}, {"Y": "X"}, coupling="ordered")
+        drawing = SCM(X=bernoulli(0.3), Y=lambda X: 2 * X + rng.poisson(1e-9))
+    """
+    tests = [
+        f"from course import expect; expect({x}.E('Y'), 0.6, tolerance=0.01)"
+        for x in ("listed", "tabled", "drawing")
+    ]
+    assert grade(answer(code), *map(hidden, tests)).points == [1, 1, 0]
+
+
 def test_a_value_past_the_wire_limit_is_flagged(grade_strictly):
     graded = grade_strictly(answer("x, y = bytes(2**21), 1"), hidden("x"), hidden("assert y"))
     assert graded.points == [None, 1]
