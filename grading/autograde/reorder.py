@@ -30,11 +30,11 @@ class Reordering:
         for index in sorted(needs.cells):
             if (step := self.steps[index]).kind is Kind.STUDENT:
                 supplied |= (missing := self._supply(step.code, index, set()))
-                lines = [ast.unparse(node) for node in statements(step.code)][:MOST_SUPPLIED]
-                if step.name in stopped and len(lines) > 1 and not missing:
+                nodes = statements(step.code) if step.name in stopped and not missing else []
+                if len(nodes) > 1:
                     resumed.append(f"# Run on past its error:\n{step.code}")
-                    for line in lines:
-                        self._insert(line, index + 1)
+                    for node in nodes[:MOST_SUPPLIED]:
+                        self._insert(ast.unparse(node), index + 1)
         for code in (later := self._later_definitions(test, needs.names - supplied)):
             self._supply(code, test, set())
             self._insert(code, test)

@@ -32,9 +32,7 @@ def remove(folder: str) -> None:
             waiting.append(entry.path)
             if current != folder:  # a path cannot be of any length, so bring it to the top
                 moved += 1
-                waiting[-1] = os.path.join(
-                    folder, f"removing-{os.getpid()}-{time.time_ns()}-{moved}"
-                )
+                waiting[-1] = os.path.join(folder, f"removing-{time.time_ns()}-{moved}")
                 os.rename(entry.path, waiting[-1])
         if current != folder:
             os.rmdir(current)

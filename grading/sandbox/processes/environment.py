@@ -24,14 +24,9 @@ START = (
     "from grading.sandbox.processes.worker import main; main(*sys.argv[2:])"
 )
 INHERITED = ("PYTHONHOME", "PYTHONPYCACHEPREFIX", "LD_LIBRARY_PATH", "SYSTEMROOT")
-ONE_THREAD = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
+ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
 FIXED = {
-    **dict.fromkeys(ONE_THREAD, "1"),
+    **dict.fromkeys(ONE_THREAD.split(), "1"),
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MALLOC_ARENA_MAX": "1",  # else each thread reserves 64 MB of the memory limit

@@ -12,13 +12,8 @@ COURSE = GRADING.with_name("course")
 SYSTEM = [
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"),
     *("/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/dev/urandom", "/dev/zero"),
-    *(
-        "/usr/share/fonts",
-        "/usr/local/share/fonts",
-        "/proc/cpuinfo",
-        "/proc/meminfo",
-        "/sys/devices/system/cpu",
-    ),
+    *("/usr/share/fonts", "/usr/local/share/fonts"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 ]
 
 

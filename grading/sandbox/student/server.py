@@ -43,7 +43,6 @@ class Server(Peer):
             "modules": self._new_modules,
             "getattr": getattr,
             "setattr": setattr,
-            "delattr": delattr,
             "dir": dir,
             "deepcopy": copy.deepcopy,
             "special": lambda value, name, *rest: getattr(type(value), name)(value, *rest),
@@ -82,15 +81,8 @@ class Server(Peer):
             bases = [base for base in value.__bases__ if base is not object]
             methods = [name for name in SPECIAL_METHODS if _defines(value, name)]
             fields = _fields(value), getattr(value, "_field_defaults", {})
-            return (
-                "class",
-                self.export(value),
-                value.__name__,
-                value.__module__,
-                bases,
-                methods,
-                *fields,
-            )
+            names = value.__name__, value.__module__
+            return "class", self.export(value), *names, bases, methods, *fields
         if isinstance(value, BaseException):
             if isinstance(value, AttributeError) and type(value.obj) is Function:
                 raise Uncrossable(f"`{value.name}` of a function that the test passed")

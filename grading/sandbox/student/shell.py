@@ -19,14 +19,15 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from course import solvers
 from grading.sandbox.outputs import Outputs
-from grading.sandbox.student.by_hand import watch_solvers
 from grading.sandbox.student.figures import Figures
 from grading.sandbox.student.obstacles import Obstacles
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\binstall\b")
 ONLY_SHOWS = re.compile(r"(ls|dir|pwd|cat|head|tail|wc|echo|which|date|pip list)\b[^>|;&\n]*")
+MAY_BE_IPYTHON = re.compile(r"(?m)\A\s|(^|=)[\s\\]*[%!,;/]|\?|^\s*(>>>|\.\.\.|In \[)")
 SCRIPTS = ("bash", "sh", "script", "python", "python3")
 
 
@@ -99,7 +100,7 @@ class Shell(InteractiveShell):
         )
         shell._replace_magics()
         shell.events.register("post_execute", shell._skip_unseen_figures)  # before any drawing
-        watch_solvers(lambda: shell.obstacles.events.add(("solver", "")))
+        solvers.listeners.append(lambda: shell.obstacles.events.add(("solver", "")))
         shell.run_cell("pass")  # its first run imports more
         return shell
 
@@ -171,7 +172,8 @@ class Shell(InteractiveShell):
             is_logged = module == "logging"
 
     def transform_cell(self, raw_cell: str) -> str:
-        self.code = super().transform_cell(raw_cell)
+        is_plain = "\n" in raw_cell.strip() and not MAY_BE_IPYTHON.search(raw_cell)
+        self.code = raw_cell if is_plain else super().transform_cell(raw_cell)  # which is slow
         return self.code
 
     def init_display_formatter(self) -> None:

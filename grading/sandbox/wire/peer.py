@@ -28,6 +28,8 @@ REPLIES = ("return", "raise", "uncrossable")
 class Function:
     """A function of the other process."""
 
+    __slots__ = ("_peer", "__dict__")  # or `course` would search the peer for random generators
+
     def __init__(self, peer: "Peer", name: str) -> None:
         self._peer, self.__name__ = peer, name
 

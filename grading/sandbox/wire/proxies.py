@@ -16,7 +16,7 @@ def _special(*groups: str) -> list[str]:
 
 
 FORWARDED = _special(
-    "bool len iter next reversed getitem setitem delitem hash format enter repr str",
+    "bool len iter next reversed getitem setitem delitem hash format repr str",
     "int float complex index abs neg pos invert round floor ceil",
 )
 GUARDED = _special(
@@ -25,7 +25,7 @@ GUARDED = _special(
 )
 DESCRIPTIONS = _special("doc dict annotations")  # the proxy has these too, but not the real ones
 OF_A_CLASS = {*DESCRIPTIONS, *_special("init iter len getitem")}
-SPECIAL_METHODS = [*FORWARDED, *GUARDED, "__eq__", "__contains__", "__call__", "__exit__"]
+SPECIAL_METHODS = [*FORWARDED, *GUARDED, *_special("eq contains call")]
 
 
 def _attribute(self: Any, name: str) -> Any:
@@ -82,9 +82,6 @@ class Proxy(metaclass=ClassProxy):
     def __setattr__(self, name: str, value: Any) -> None:
         self._peer.ask("setattr", self, name, value)
 
-    def __delattr__(self, name: str) -> None:
-        self._peer.ask("delattr", self, name)
-
     def __repr__(self) -> str:
         return self._peer.ask("special", self, "__repr__")
 
@@ -131,10 +128,6 @@ def _method(name: str) -> Callable[..., Any]:
             return any(item == arguments[0] for item in self)
         if name in (*GUARDED, "__contains__"):
             self._peer.allow_only_between_theirs(self, arguments[0])
-        if name == "__exit__":
-            kind, error, _ = arguments
-            hides = self._peer.ask("special", self, name, kind, error, None)
-            return hides and not isinstance(error, AssertionError)  # a failed check stands
         return self._peer.ask("special", self, name, *arguments)
 
     return method

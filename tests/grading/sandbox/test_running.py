@@ -1,10 +1,13 @@
 """Cells run as in Jupyter, within limits, and one bad cell costs one question."""
 
+import itertools
 import json
 
 import nbformat
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
+from grading.sandbox.student.shell import MAY_BE_IPYTHON
 from tests.grading.sandbox.cells import added, answer, hidden
 
 DISASTERS = {
@@ -132,3 +135,13 @@ def test_a_figure_that_nobody_will_see_is_not_drawn(grade):
     test = hidden("assert not drawn and not plt.get_fignums()")
     graded = grade(answer(code, shown=False), test, added("plt.plot([1]);"))
     assert graded.points == [1] and "image/png" in graded.outputs(2)[0]["data"]
+
+
+def test_what_skips_ipythons_transformer_would_not_be_changed_by_it():
+    lines = ["x = 1", "  y = 2", "%time x", "a = !ls", "a = \\\n  %pwd", "x?", "?x", ">>> x", ""]
+    lines += ["In [1]: x", ",f a", "/f 1", "if x:", "    !ls", "x % 2 != 1", "%%time", "...: x"]
+    cells = ["\n".join(pair) for pair in itertools.product(lines, repeat=2)]
+    plain = [cell for cell in cells if not MAY_BE_IPYTHON.search(cell)]
+    assert len(plain) > 10
+    for cell in plain:
+        assert TransformerManager().transform_cell(cell).strip() == cell.strip()
