@@ -1,16 +1,13 @@
 """Turn a rebuilt notebook into the steps that the sandbox runs."""
 
-import builtins
 from functools import cache
 
 from grading.assignments.model import Assignment, Notebook, Role
 from grading.autograde.displays import displays
-from grading.repair.names import imports_in, modules_in, names_in
+from grading.repair.names import BUILTINS, imports_in, modules_in, names_in
 from grading.repair.reading import SubmittedCell
 from grading.repair.rebuilt import Rebuilt, RebuiltCell
 from grading.sandbox.job import Kind, Step
-
-BUILTINS = frozenset(dir(builtins))
 
 
 def plan(rebuilt: Rebuilt) -> tuple[Step, ...]:

@@ -1,16 +1,14 @@
 """A second try at failed tests, for a student who ran their cells in another order."""
 
 import ast
-import builtins
 import re
 from dataclasses import dataclass, field, replace
 
 from grading.autograde.dependencies import Needs
 from grading.common.verdict import Cause, Verdict, undecided
-from grading.repair.names import imports_in, names_in, statements
+from grading.repair.names import BUILTINS, imports_in, names_in, statements
 from grading.sandbox.job import TESTS, Kind, Outcome, Step
 
-BUILTINS = frozenset(dir(builtins))
 NOTE = "It needed {} from another place in the notebook. Restart and run all before handing in."
 MOST_SUPPLIED = 100  # names or statements, for each cell
 CHANGED_IN_PLACE = re.compile(r"(?m)^(\w+)(?:\[.*=|\.(?:update|append|add|sort)\(|\..*inplace)")

@@ -1,6 +1,7 @@
 """Which global names a cell binds and reads, found without running it."""
 
 import ast
+import builtins
 import re
 import symtable
 import warnings
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+BUILTINS = frozenset(dir(builtins))
 MAGIC = re.compile(r"^([ \t]*)(?:%%?time(?:it)? +(?=\w)|[%!](?=[%\w]).*)", re.MULTILINE)
 MAX_LENGTH = 100_000  # longer cells are pasted data, and this runs outside the sandbox
 NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)

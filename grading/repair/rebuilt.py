@@ -60,10 +60,6 @@ class Rebuilt:
                 work[source.name] = digest_of(own or [self.documents, *parts.values()])
         return work
 
-    def blank_writing(self) -> list[Cell]:
-        work = self.work()
-        return [c for c in self.notebook.cells if c.role is Role.WRITTEN and not work[c.name]]
-
 
 def _may_point_elsewhere(text: str) -> bool:
     """Two students who both write "see my scan" have not given the same answer."""
